@@ -28,7 +28,7 @@ export default defineConfig({
     },
     {
       name: "firefox",
-      testMatch: /(ending|languages|page|phones|recruitment|saving|study|time)\.spec/,
+      testMatch: /(ending|languages|page|phones|recruitment|saving|speech|study|time)\.spec/,
       // The rules of accessibility are the same in every browser, and slow to check in this one.
       grepInvert: [/the review console/, /WCAG/],
       // Its driver is experimental, and does not wait for a navigation that a click begins.

@@ -68,6 +68,7 @@ fn signals_of(batches: &[&[String]]) -> Vec<Vec<Signal>> {
     }
     let of_batch = |(place, batch): (usize, &&[String])| {
         let written = batch.iter().map(|text| Written {
+            is_spoken: false,
             text,
             inserted: Inserted::default(),
             was_begun_after_leaving: false,

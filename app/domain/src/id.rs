@@ -46,6 +46,7 @@ ids!(
     ShownId,
     StudyId,
     SubmissionId,
+    TakeId,
     TokenId,
     UserId
 );

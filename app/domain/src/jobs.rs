@@ -38,6 +38,7 @@ pub enum JobKind {
     ImportObjects,
     ListObjectsWithModel,
     SuggestWithModel,
+    GuessWithModel,
     Release,
 }
 
@@ -53,6 +54,7 @@ impl JobKind {
             Self::ImportObjects => "Importing the objects of",
             Self::ListObjectsWithModel => "Having a model list the objects in the photos of",
             Self::SuggestWithModel => "Having a model suggest types for",
+            Self::GuessWithModel => "Having a model guess the photos in",
             Self::Release => "Writing the release",
             Self::ChangeReviewRules => "Applying new keywords or review settings to",
             Self::ImportCaptions => "Importing captions into",
@@ -106,6 +108,7 @@ impl JobKind {
             | Self::ImportObjects
             | Self::ListObjectsWithModel
             | Self::SuggestWithModel
+            | Self::GuessWithModel
             | Self::Release
             | Self::SyncProlific => false,
         }

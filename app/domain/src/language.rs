@@ -28,6 +28,11 @@ impl Language {
         "en".parse().expect("this is a tag")
     }
 
+    /// Returns its code in ISO 639-1, if it has one.
+    pub fn two_letter_code(&self) -> Option<&str> {
+        Some(self.0.primary_language()).filter(|code| code.len() == 2)
+    }
+
     pub fn is_english(&self) -> bool {
         self.0.primary_language() == "en"
     }

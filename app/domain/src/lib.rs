@@ -43,6 +43,8 @@ pub mod language;
 #[cfg(feature = "server")]
 pub mod limit;
 #[cfg(feature = "server")]
+pub mod lookalikes;
+#[cfg(feature = "server")]
 pub mod markdown;
 #[cfg(feature = "server")]
 pub mod models;
@@ -70,6 +72,8 @@ pub mod report;
 pub mod results;
 #[cfg(feature = "server")]
 pub mod search;
+#[cfg(feature = "server")]
+pub mod speech;
 #[cfg(feature = "server")]
 pub mod stats;
 #[cfg(feature = "server")]

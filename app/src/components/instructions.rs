@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::length::LengthRule;
+use tacit_domain::study::{Manner, tag_text};
 use tacit_domain::wording::{Phrase, Wording};
 
 use super::html::Prerender;
@@ -11,20 +12,27 @@ use super::markdown::Markdown;
 pub fn Instructions(
     text: String,
     rule: Option<LengthRule>,
+    manner: Manner,
     wording: Wording,
     has_no_ai_notice: bool,
     #[prop(optional)] blocks_pasting: bool,
 ) -> AnyView {
+    let mut rules = manner.rules(&wording);
+    // A speaker is not asked to write, and sees the length under the box.
+    rules.extend(
+        rule.filter(|_| !manner.is_spoken())
+            .map(|rule| wording.rule(rule)),
+    );
     let no_ai =
         has_no_ai_notice.then(|| view! { <p class="no-ai">{wording.get(Phrase::NoAi)}</p> });
     view! {
         <details class="card instructions" open>
             <summary>{wording.get(Phrase::Instructions)}</summary>
             <div role="region" aria-label=wording.get(Phrase::Instructions) tabindex="0">
-                <Markdown text />
+                <Markdown text=tag_text::shared(&text) />
             </div>
             // Long instructions scroll, and must not take the rules out of view.
-            {rule.map(|rule| view! { <p class="length-rule">{wording.rule(rule)}</p> })}
+            {(!rules.is_empty()).then(|| view! { <p class="length-rule">{rules.join(" ")}</p> })}
             {no_ai}
             {blocks_pasting
                 .then(|| view! { <p class="no-ai">{wording.get(Phrase::NoPasting)}</p> })}

@@ -37,6 +37,8 @@ pub struct Page {
     first_script: Option<&'static str>,
     /// A file from `public` that runs once the page has been read.
     script: Option<&'static str>,
+    /// Files from `public` that only some pages need: modules, and style sheets.
+    extras: Vec<&'static str>,
     has_remote_images: bool,
 }
 
@@ -50,6 +52,7 @@ impl Page {
             bundle: None,
             first_script: None,
             script: None,
+            extras: Vec::new(),
             has_remote_images: false,
         }
     }
@@ -85,6 +88,12 @@ impl Page {
             script: Some(name),
             ..self
         }
+    }
+
+    /// Loads this module or style sheet from `public`, if it `is_needed`.
+    pub fn with_extra(mut self, name: &'static str, is_needed: bool) -> Self {
+        self.extras.extend(is_needed.then_some(name));
+        self
     }
 
     /// Lets the reader load images from other hosts.
@@ -136,6 +145,14 @@ fn document_html(assets: &Assets, page: Page) -> String {
         (page.first_script).map(|name| view! { <script src=format!("{root}/{name}")></script> });
     let script =
         (page.script).map(|name| view! { <script defer src=format!("{root}/{name}")></script> });
+    let extras = page.extras.iter().map(|name| {
+        let address = format!("{root}/{name}");
+        match name.rsplit('.').next() {
+            Some("css") => view! { <link rel="stylesheet" href=address /> }.prerender(),
+            _ => view! { <script type="module" src=address></script> }.prerender(),
+        }
+    });
+    let extras = extras.collect_view();
     let scripts = assets
         .islands
         .clone()
@@ -162,6 +179,7 @@ fn document_html(assets: &Assets, page: Page) -> String {
                 <link rel="icon" href=format!("{}/icon.svg", assets.root) />
                 <link rel="stylesheet" href=format!("{}/style.css", assets.root) />
                 {first_script}
+                {extras}
                 {script}
                 {scripts}
             </head>

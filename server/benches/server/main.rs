@@ -7,6 +7,7 @@ mod models;
 mod potato;
 mod returning;
 mod scale;
+mod speaking;
 mod support;
 
 use anyhow::{Result, bail};
@@ -22,6 +23,7 @@ async fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("potato") => potato::run(&client).await,
         Some("crowd") => crowd::run(&client).await,
+        Some("speaking") => speaking::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await,
         Some("models") => models::run(&client).await,
         Some("scale") => scale::run(&client).await,
         Some("held-saves") => {
@@ -30,6 +32,6 @@ async fn main() -> Result<()> {
         Some("returning") => {
             returning::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await
         }
-        _ => bail!("name a part: potato, crowd, returning, models, scale or held-saves"),
+        _ => bail!("name a part: potato, crowd, speaking, returning, models, scale or held-saves"),
     }
 }

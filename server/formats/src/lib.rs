@@ -21,3 +21,4 @@ pub mod slice;
 pub mod study;
 pub mod table_writer;
 pub mod text;
+pub mod wav;

@@ -4,8 +4,10 @@
 //! are compiled with their caller's settings.
 
 mod cmyk;
+mod colours;
 mod jpeg;
 mod prepare;
 pub mod scenes;
 
+pub use colours::colours;
 pub use prepare::{Error, MAX_PIXELS, MAX_SIDE, Prepared, prepare, upright_size};

@@ -52,6 +52,7 @@ fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
         | JobKind::JudgeWithModel
         | JobKind::AnswerWithModel
         | JobKind::ListObjectsWithModel
+        | JobKind::GuessWithModel
         | JobKind::SuggestWithModel
         | JobKind::CheckWithModel => job.resume::<models::Running>(),
         JobKind::Release => job.resume::<crate::release::Writing<'_>>(),

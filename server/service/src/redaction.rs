@@ -9,6 +9,7 @@ use tacit_domain::redaction::{IN_PLACE_OF_QUOTATION, Redactor};
 use tacit_domain::study::Study;
 use tacit_store::checks::results::{CheckAnswerRow, CheckRow};
 use tacit_store::checks::source;
+use tacit_store::guesses::GuessRow;
 use tacit_store::models::exported::StoredRequest;
 use tacit_store::models::unanswered;
 use tacit_store::results::answers::AnswerRow;
@@ -93,6 +94,13 @@ impl Redact for CaptionRow {
             .edit
             .as_ref()
             .map(|edit| redactor.caption(edit, self.author.id));
+        if let Some(transcript) = self
+            .spoken
+            .as_mut()
+            .and_then(|spoken| spoken.transcript.as_mut())
+        {
+            *transcript = redactor.text(transcript, Some(self.author.id));
+        }
     }
 }
 
@@ -115,6 +123,11 @@ impl Redact for AnswerRow {
 
 /// Its texts had their ids and codes taken out before they were stored.
 impl Redact for CheckAnswerRow {
+    fn redact(&mut self, _: &Redactor) {}
+}
+
+/// Its caption had its ids and codes taken out before it was shown.
+impl Redact for GuessRow {
     fn redact(&mut self, _: &Redactor) {}
 }
 

@@ -7,8 +7,10 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::models::{Limits, Model, Temperature};
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::results::judging::DEFAULT_MARGIN;
+use tacit_domain::words::plural;
 use tacit_formats::results::report::{self, Style, terminal_table};
 use tacit_service::models::{self, Assignment, Task};
+use tacit_service::speech::transcribing;
 use tacit_service::{Actor, Core, study};
 
 use super::arguments::{SubjectName, number_up_to};
@@ -21,7 +23,12 @@ pub(super) enum Command {
     /// List the models
     List,
     /// Send the model one drawn image, and say what is wrong if anything is
-    Check { name: String },
+    Check {
+        name: String,
+        /// It is a transcriber, so send it a second of sound
+        #[arg(long)]
+        speech: bool,
+    },
     /// Remove a model. What it has written and judged stays
     Remove { name: String },
     /// Have a model caption a study's photos, into the conditions CONDITION-NAME
@@ -46,6 +53,14 @@ pub(super) enum Command {
         #[command(flatten)]
         options: StudyRunOptions,
     },
+    /// Have a model pick each caption's photo out of its lookalikes, in a study with task = "guess"
+    Guess {
+        slug: String,
+        #[command(flatten)]
+        options: StudyRunOptions,
+    },
+    /// Have a study's transcriber do all the recordings that are waiting. A running server does that by itself
+    Transcribe { slug: String },
     /// Have a model list the objects in those of a study's photos that have none
     Objects {
         slug: String,
@@ -153,26 +168,26 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Add(args) => add(core, args).await?,
         Command::List => list(core).await?,
-        Command::Check { name } => {
+        Command::Check { name, speech: true } => {
             let model = models::get(core, &name).await?;
+            tell!("Sending a second of silence to {}.", model.url.host());
+            transcribing::check(&model).await?;
             tell!(
-                "Sending one drawn image to {}. A local model may take minutes to load.",
-                model.url.host()
-            );
-            let checked = models::check(&model).await?;
-            print(checked.reply.replace(char::is_control, " "))?;
-            tell!(
-                "“{}” works. The picture shows {}; if the reply fits none of these, the model may not see images.",
-                model.name,
-                checked.drawn.join(", ")
-            );
-            warn(
-                checked
-                    .usage
-                    .is_none()
-                    .then_some("The endpoint does not say how many tokens it uses."),
+                "“{}” answers as a transcriber. Try a spoken condition to see how well it hears.",
+                model.name
             );
         }
+        Command::Guess { slug, options } => {
+            let task = Task::Guess(study::get(core, &slug).await?.into());
+            if options.run.start(core, task, options.retry).await? {
+                tell!("See how often it was right with: tacit results {slug}");
+            }
+        }
+        Command::Transcribe { slug } => {
+            let takes = transcribing::catch_up(core, &study::get(core, &slug).await?).await?;
+            tell!("Transcribed {}. None is waiting.", plural(takes, "take"));
+        }
+        Command::Check { name, .. } => check(core, &name).await?,
         Command::Remove { name } => {
             let model = models::get(core, &name).await?;
             models::remove(core, &Actor::command_line(), &model).await?;
@@ -211,6 +226,28 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 .await?;
         }
     }
+    Ok(())
+}
+
+async fn check(core: &Core, name: &str) -> Result<()> {
+    let model = models::get(core, name).await?;
+    tell!(
+        "Sending one drawn image to {}. A local model may take minutes to load.",
+        model.url.host()
+    );
+    let checked = models::check(&model).await?;
+    print(checked.reply.replace(char::is_control, " "))?;
+    tell!(
+        "“{}” works. The picture shows {}; if the reply fits none of these, the model may not see images.",
+        model.name,
+        checked.drawn.join(", ")
+    );
+    warn(
+        checked
+            .usage
+            .is_none()
+            .then_some("The endpoint does not say how many tokens it uses."),
+    );
     Ok(())
 }
 
@@ -258,7 +295,7 @@ async fn add(core: &Core, args: Add) -> Result<()> {
     );
     models::add(core, &Actor::command_line(), &model).await?;
     tell!(
-        "Added “{0}”. Try it with: tacit models check {0}",
+        "Added “{0}”. Try it with: tacit models check {0} (with --speech, if it is a transcriber)",
         model.name
     );
     Ok(())

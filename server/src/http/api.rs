@@ -141,7 +141,7 @@ async fn show_results(
         ..Choices::default()
     };
     let study = study::get(&core, &slug).await?;
-    if study.settings.task == Task::Check
+    if matches!(study.settings.task, Task::Check | Task::Guess)
         && choices
             == (Choices {
                 without_flagged,
@@ -149,7 +149,7 @@ async fn show_results(
             })
     {
         let quality = results::quality::of(&core, &study, &choices).await?;
-        return Ok(Json(quality_json::of_check(&quality)).into_response());
+        return Ok(Json(quality_json::of_task(study.settings.task, &quality)).into_response());
     }
     if !study.settings.task.makes_captions() && choices == Choices::default() {
         let results = results::answers::of(&core, &study).await?;

@@ -18,6 +18,7 @@ mod staff;
 mod state;
 mod throttle;
 mod tls;
+mod wav;
 mod worker;
 
 pub use assets::HAS_BUNDLE;

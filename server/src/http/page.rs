@@ -29,7 +29,7 @@ pub(super) fn page(build: impl FnOnce() -> Page) -> Response {
     };
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-         style-src 'self'; img-src 'self'{remote_sources}; connect-src 'self'; form-action 'self'; \
+         style-src 'self'; img-src 'self'{remote_sources}; media-src 'self'; connect-src 'self'; form-action 'self'; \
          base-uri 'none'; frame-ancestors 'none'"
     );
     ([(CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()

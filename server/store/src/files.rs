@@ -1,21 +1,22 @@
 //! Who owns each stored file, which files jobs hold, and which have been removed.
 
 use itertools::Itertools;
+use tacit_domain::Timestamp;
 use tacit_domain::id::JobId;
 use tacit_domain::images::Digest;
 
 use super::db::{from_row, insert_rows, params, sql};
 use super::images::photos::StoredFile;
 use super::{Conn, Result, Tx};
+use crate::images::photos::Size;
 
 from_row!(StoredFile { digest, generation });
 
 /// Any number that every server agrees on will do as the key of PostgreSQL's lock.
 const POSTGRES_LOCK: i64 = 0x0066_696c_6573;
 
-/// The filter for the holds that no running job has.
-const IS_RELEASED: &str =
-    "(job_id IS NULL OR job_id NOT IN (SELECT id FROM jobs WHERE state = 'running'))";
+/// The filter for the holds that neither a running job nor a request has.
+const IS_RELEASED: &str = "held_until IS NULL AND (job_id IS NULL OR job_id NOT IN (SELECT id FROM jobs WHERE state = 'running'))";
 
 /// The generation in which the file in `$1` is stored now.
 const GENERATION: &str = "(SELECT COUNT(*) FROM removed_files WHERE digest = $1)";
@@ -26,6 +27,7 @@ pub enum OwnerKind {
     ImageSet,
     Benchmark,
     Audit,
+    Recording,
 }
 
 impl OwnerKind {
@@ -40,6 +42,10 @@ impl OwnerKind {
                 "SELECT i.digest, b.name AS owner, i.image
                  FROM benchmark_items i JOIN benchmarks b ON b.id = i.benchmark_id"
             }
+            Self::Recording => {
+                "SELECT f.digest, y.slug AS owner, 'item ' || k.item_id AS image FROM sound_files f JOIN takes k ON k.id = f.take_id
+                 JOIN items t ON t.id = k.item_id JOIN submissions s ON s.id = t.submission_id JOIN studies y ON y.id = s.study_id"
+            }
             Self::Audit => {
                 "SELECT e.photo AS digest, a.name AS owner, e.image FROM audit_examples e
                  JOIN hits h ON h.id = e.hit_id JOIN audits a ON a.id = h.audit_id
@@ -50,7 +56,7 @@ impl OwnerKind {
     }
 
     fn shows_thumbnails(self) -> bool {
-        self != Self::Audit
+        matches!(self, Self::ImageSet | Self::Benchmark)
     }
 
     fn all() -> impl Iterator<Item = Self> {
@@ -60,6 +66,8 @@ impl OwnerKind {
 
 pub struct OwnedFile {
     pub digest: Digest,
+    /// The one in which it has its digest.
+    pub size: Size,
     pub needs_thumbnail: bool,
 }
 
@@ -71,6 +79,11 @@ pub async fn owned(conn: &mut Conn) -> Result<Vec<OwnedFile>> {
         let digests: Vec<Digest> = sql!("SELECT digest FROM ({files}) f").all(conn).await?;
         owned.extend(digests.into_iter().map(|digest| OwnedFile {
             digest,
+            size: if kind == OwnerKind::Recording {
+                Size::Sound
+            } else {
+                Size::Full
+            },
             needs_thumbnail: kind.shows_thumbnails(),
         }));
     }
@@ -82,7 +95,7 @@ pub async fn owned(conn: &mut Conn) -> Result<Vec<OwnedFile>> {
 
 pub struct FileOwner {
     pub kind: OwnerKind,
-    /// The name of the image set, the benchmark or the audit.
+    /// The name of the image set, the benchmark, the audit or the study.
     pub owner: String,
     /// Its name for the file.
     pub image: String,
@@ -138,6 +151,45 @@ pub async fn hold(tx: &mut Tx, job: JobId, digest: &Digest) -> Result<StoredFile
     .change_one(tx)
     .await?;
     current(tx, digest).await
+}
+
+/// Keeps a file whose content has never been stored before, while a request stores it.
+pub async fn hold_until(tx: &mut Tx, digest: &Digest, until: Timestamp) -> Result<()> {
+    sql!(
+        "INSERT INTO file_holds (digest, held_until) VALUES ($1, $2)",
+        digest,
+        until
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Ends a request's hold, in the transaction that gives the file its owner. Returns false if it has run out.
+pub async fn hand_over(tx: &mut Tx, digest: &Digest) -> Result<bool> {
+    let deletion = sql!(
+        "DELETE FROM file_holds WHERE digest = $1 AND held_until IS NOT NULL",
+        digest
+    );
+    Ok(deletion.count_changed(tx).await? == 1)
+}
+
+pub async fn has_expired_holds(conn: &mut Conn, now: Timestamp) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM file_holds WHERE held_until < $1)",
+        now
+    )
+    .one(conn)
+    .await
+}
+
+/// Releases the files of requests that never ended.
+pub async fn release_expired(tx: &mut Tx, now: Timestamp) -> Result<()> {
+    sql!(
+        "UPDATE file_holds SET held_until = NULL WHERE held_until < $1",
+        now
+    )
+    .change_any(tx)
+    .await
 }
 
 /// Notes files whose owner this transaction deletes, so that they are removed unless they have another.

@@ -10,13 +10,16 @@ pub mod checks;
 pub mod collect;
 mod db;
 pub mod files;
+pub mod guesses;
 pub mod images;
 pub mod jobs;
+pub mod lookalikes;
 pub mod models;
 mod pages;
 pub mod pay;
 pub mod results;
 pub mod review;
+pub mod speech;
 pub mod study;
 pub mod versions;
 

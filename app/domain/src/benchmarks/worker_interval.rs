@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{Accuracy, Item, Person, PersonAnswer};
-use crate::stats::interval::{Cluster, Interval, clustered, normal_quantile, wilson};
-use crate::stats::real;
+use crate::stats::interval::{Cluster, Interval};
+use crate::stats::{crossed, real};
 
 /// Adds to an interval over the items what the differences between workers add to one over
 /// independent answers. Staff are no sample of a crowd, so their answers count as independent.
@@ -43,25 +43,12 @@ pub(super) fn widened_by_workers(
         return by_item.interval;
     }
     clusters.extend(workers.into_values());
-    // Nothing tells how far one worker is from the others.
-    if clusters.len() == 1 {
-        return Interval {
-            low: 0.0,
-            high: 1.0,
-        };
-    }
-
-    let accuracy = by_item.share;
-    let by_worker = clustered(&clusters, 1.0);
-    let independent = wilson(accuracy, scale * real(answers_to.len()), normal_quantile());
-    let reach = |end: fn(Interval) -> f64| {
-        let squared = |interval| (end(interval) - accuracy).powi(2);
-        (squared(by_item.interval) + (squared(by_worker) - squared(independent)).max(0.0)).sqrt()
-    };
-    Interval {
-        low: (accuracy - reach(|interval| interval.low)).max(0.0),
-        high: (accuracy + reach(|interval| interval.high)).min(1.0),
-    }
+    crossed::widened(
+        by_item.share,
+        by_item.interval,
+        &clusters,
+        scale * real(answers_to.len()),
+    )
 }
 
 #[cfg(test)]

@@ -15,7 +15,9 @@ use crate::words::{listed, plural};
 const LONGEST_QUOTED: usize = 60;
 
 /// The settings that bear on the results. Others may hold a code or an address, and stay in the log.
-pub(super) const PUBLISHED_SETTINGS: [Setting; 12] = [
+pub(super) const PUBLISHED_SETTINGS: [Setting; 14] = [
+    Setting::Transcriber,
+    Setting::LookalikesBy,
     Setting::ImageSet,
     Setting::FirstImages,
     Setting::ImagesPerWorker,
@@ -217,6 +219,7 @@ impl Edit {
         let aspects = [
             ("instructions", has_other_instructions),
             ("length rule", old.length != new.length),
+            ("input or lookalikes", old.manner != new.manner),
             ("comprehension questions", old.questions != new.questions),
             ("display name", old.display_name != new.display_name),
             ("row of the paper", old.replicates != new.replicates),

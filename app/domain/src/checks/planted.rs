@@ -3,6 +3,7 @@
 use super::check::CheckVerdict;
 use super::difference;
 use crate::study::Settings;
+use crate::tasks::Task;
 
 /// With more, a checker who calls everything wrong would be right most of the time.
 pub const MAX_PERCENT: usize = 50;
@@ -16,7 +17,12 @@ pub struct PageSize {
 
 impl PageSize {
     pub fn of(settings: &Settings) -> Self {
-        Self::new(settings.items_per_worker, settings.planted_percent)
+        let percent = if settings.task == Task::Check {
+            settings.planted_percent
+        } else {
+            0
+        };
+        Self::new(settings.items_per_worker, percent)
     }
 
     fn new(items: usize, percent: usize) -> Self {

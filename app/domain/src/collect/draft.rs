@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::Report;
+#[cfg(feature = "server")]
 use crate::wording::Phrase;
 use crate::words::{self, MAX_DRAFT_CHARS};
 
@@ -30,6 +31,7 @@ pub enum PhotoProblem {
     Upsetting,
 }
 
+#[cfg(feature = "server")]
 impl PhotoProblem {
     pub fn phrase(self) -> Phrase {
         match self {

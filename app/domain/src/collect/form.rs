@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use crate::length::{LengthError, LengthRule};
+use crate::words::count_characters;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Form {
@@ -15,6 +16,18 @@ pub struct Form {
     /// The text with which its box begins. [`EDITED`] must then go with another text, and [`UNCHANGED`] with this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given_text: Option<String>,
+    /// Present if the response is spoken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sound: Option<Sound>,
+}
+
+/// How far an item's recording has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sound {
+    pub is_enough: bool,
+    /// Present while some speech has a transcript to come, or one that is not in the box. A box with fewer
+    /// characters than this is taken to lack that speech, and a fuller one to have it typed out.
+    pub typed_out_at: Option<usize>,
 }
 
 /// The values of the choices that say whether a given text was changed.
@@ -41,6 +54,7 @@ pub enum Outcome {
 pub enum Incomplete {
     Length(LengthError),
     NoChoice,
+    NotSpoken,
     /// The choice says that the given text was changed and it was not, or the other way round.
     NotEdited,
     EditedAfterAll,
@@ -55,6 +69,12 @@ impl Form {
         if !self.choices.is_empty() && self.place_chosen(draft).is_none() {
             return Err(Incomplete::NoChoice);
         }
+        if self.sound.is_some_and(|sound| !sound.is_enough) {
+            return Err(Incomplete::NotSpoken);
+        }
+        if self.takes_transcript(draft) {
+            return Ok(Outcome::Response);
+        }
         if self.given_text.is_some() {
             match (draft.choice.as_deref(), self.is_edited(draft)) {
                 (Some(EDITED), true) => {}
@@ -67,6 +87,12 @@ impl Form {
             rule.check(&draft.text).map_err(Incomplete::Length)?;
         }
         Ok(Outcome::Response)
+    }
+
+    /// Tells whether a transcript is to complete the draft, so that its worker need not wait for that.
+    pub fn takes_transcript(&self, draft: &Draft) -> bool {
+        let limit = self.sound.and_then(|sound| sound.typed_out_at);
+        limit.is_some_and(|limit| count_characters(&draft.text) < limit)
     }
 
     /// Tells whether the draft has other words than the given text.
@@ -119,6 +145,7 @@ mod tests {
     #[test]
     fn only_a_choice_that_is_offered_completes_an_item() {
         let form = Form {
+            sound: None,
             given_text: None,
             text: None,
             choices: vec![Choice {

@@ -7,6 +7,7 @@ use super::draft::{Draft, Stored};
 use super::form::Form;
 use crate::id::{ItemId, ShownId};
 use crate::images::Photo;
+use crate::speech::recording::{Recording, TranscriptUse};
 
 /// An item as it is saved, which is the same for every task.
 #[derive(Clone, Debug)]
@@ -33,6 +34,13 @@ pub struct Shown {
     pub form: Form,
     /// The place of the right choice on the form, if one is right. Workers never see it.
     pub right_choice: Option<usize>,
+    /// The photo with its lookalikes, in the order of the page. On a form with choices these are the
+    /// choices, and the worker must not learn which is the photo.
+    pub among: Vec<Photo>,
+    /// What the instructions say of this photo alone, in Markdown.
+    pub instructions: Option<String>,
+    /// Present if the response is spoken.
+    pub recording: Option<Recording>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +70,8 @@ pub struct Response {
     pub to: ShownItem,
     /// The time that its text box had the focus, if a script timed all the work.
     pub active: Option<Duration>,
+    /// Present if it was spoken.
+    pub transcript_use: Option<TranscriptUse>,
 }
 
 /// Text that was replaced, or that came too late to be saved.

@@ -84,6 +84,11 @@ pub struct BaseUrl(Url);
 
 impl BaseUrl {
     const CHAT: &str = "/chat/completions";
+    const AUDIO: &str = "/audio/transcriptions";
+
+    pub fn audio_transcriptions(&self) -> String {
+        self.with_ending(Self::AUDIO)
+    }
 
     pub fn chat_completions(&self) -> String {
         self.with_ending(Self::CHAT)
@@ -136,6 +141,7 @@ impl FromStr for BaseUrl {
             .path()
             .trim_end_matches('/')
             .trim_end_matches(Self::CHAT)
+            .trim_end_matches(Self::AUDIO)
             .to_owned();
         url.set_path(&path);
         Ok(Self(url))

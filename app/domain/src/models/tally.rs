@@ -202,6 +202,7 @@ pub enum WorkKind {
     Checking,
     ListingObjects,
     Suggesting,
+    Guessing,
 }
 
 /// All that one model has done of one kind, for one condition.

@@ -8,9 +8,11 @@ use crate::images::Image;
 use crate::review::console::HitVersion;
 use crate::review::history::{History, StoredLabel};
 use crate::review::label::{Label, Verdict};
+use crate::speech::recording::Spoken;
 use crate::type_name::TypeName;
 
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Caption {
     pub id: CaptionId,
     pub text: String,
@@ -32,6 +34,10 @@ pub struct Caption {
     pub model_check: Option<(String, CheckVerdict)>,
     /// Its photo has been offered to workers again.
     pub is_collected_again: bool,
+    /// Present if it was spoken.
+    pub spoken: Option<Spoken>,
+    /// Its recording has not been purged.
+    pub has_recording: bool,
 }
 
 /// Stands in place of a verdict.

@@ -6,8 +6,7 @@ use crate::checks::check::CheckOutcome;
 use crate::checks::results::OutcomeCounts;
 use crate::review::label::Verdict;
 use crate::tasks::Task;
-use crate::words::listed;
-use crate::words::{grouped, plural};
+use crate::words::{grouped, listed, plural};
 
 pub const IMAGEFOLDER_NOTE: &str = "Load the export for Hugging Face with datasets 3.4 or later. Earlier versions keep one caption of each photo, and drop the others without a word.";
 
@@ -65,6 +64,7 @@ pub enum Format {
     Coco,
     Llava,
     Imagefolder,
+    Recordings,
 }
 
 impl Format {
@@ -80,6 +80,7 @@ impl Format {
             Self::Coco => "COCO captions JSON",
             Self::Llava => "LLaVA conversations JSON",
             Self::Imagefolder => "Zip with images, for Hugging Face",
+            Self::Recordings => "Zip with the recordings",
         }
     }
 
@@ -90,6 +91,7 @@ impl Format {
             Self::Coco => "coco.json",
             Self::Llava => "llava.json",
             Self::Imagefolder => "zip",
+            Self::Recordings => "recordings.zip",
         }
     }
 }
@@ -126,6 +128,8 @@ pub struct Exported {
     pub verification: Option<Verification>,
     /// This is present if only checked captions were wanted.
     pub checks: Option<CheckCounts>,
+    /// The spoken captions whose recording is left out, because their consent text did not allow it.
+    pub private_recordings: usize,
 }
 
 impl Exported {

@@ -1,6 +1,6 @@
-//! How far a study's captions can be trusted: their checks, and their writers' quality signals.
+//! How far a study's captions can be trusted: their checks and guesses, their transcripts, and their writers' quality signals.
 //!
-//! These figures are apart from [`super::Results`], because a report's data has neither checks nor signals.
+//! These figures are apart from [`super::Results`], because a report's data is not enough to work them out again.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -10,7 +10,9 @@ use crate::checks::results::CheckResults;
 use crate::collect::signals::Signal;
 use crate::parse::Invalid;
 use crate::report::{Figure, Grid, Table};
+use crate::speech::figures::SpeechFigures;
 use crate::study::ConditionSpec;
+use crate::tasks::guess::results::{self as guesses, Guessing};
 use crate::words::{grouped, listed, plural};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, VariantArray)]
@@ -20,6 +22,8 @@ pub enum QualityTable {
     ChecksByWorker,
     Checkers,
     Signals,
+    Guesses,
+    Speech,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +32,10 @@ pub struct Quality {
     pub checks: Option<CheckResults>,
     /// One for each condition in which a worker counts.
     pub signals: Vec<ConditionSignals>,
+    /// For each study that guesses its photos, newest first: its workers, and then each model.
+    pub guesses: Vec<Guessing>,
+    /// Absent unless a condition is spoken.
+    pub speech: Option<SpeechFigures>,
 }
 
 /// A condition's workers whose captions count.
@@ -57,6 +65,18 @@ impl ConditionSignals {
 
 impl Quality {
     pub const PASTING_BLOCKED: &str = "Pasting was blocked in browsers that ran scripts.";
+
+    /// Lists the guessers who have answered.
+    pub fn guessed(&self) -> impl Iterator<Item = &Guessing> {
+        self.guesses
+            .iter()
+            .filter(|guessing| !guessing.guesses.is_empty())
+    }
+
+    /// Says what is missing for want of a transcript, if anything is.
+    pub fn untranscribed(&self) -> Option<String> {
+        self.speech.as_ref()?.backlog.notice()
+    }
 
     pub fn flagged(&self) -> usize {
         self.signals
@@ -88,6 +108,18 @@ impl Quality {
             QualityTable::ChecksByWorker => checks?.by_writer(),
             QualityTable::Checkers => checks?.by_checker(),
             QualityTable::Signals => self.signals_table(),
+            QualityTable::Guesses if self.guesses.is_empty() => {
+                return Err(Invalid(
+                    "no study guesses the photos of these captions".into(),
+                ));
+            }
+            QualityTable::Guesses => guesses::table(&self.guesses),
+            QualityTable::Speech => {
+                let speech = self.speech.as_ref();
+                speech
+                    .ok_or_else(|| Invalid("no condition of this study is spoken".into()))?
+                    .table()
+            }
         })
     }
 

@@ -1,5 +1,6 @@
 //! The statistics behind the results. `docs/statistics.md` and `docs/benchmarks.md` give the methods.
 
+pub mod crossed;
 pub mod interval;
 pub mod mover;
 pub mod paired;

@@ -64,6 +64,17 @@ pub enum Warning {
         plural(*.0, "worker")
     )]
     CanFindNothing(usize),
+    /// What its speech, its lookalikes or its instructions need, and the install or the image set lacks.
+    #[error("It is not ready for workers, since {0}.")]
+    Lacks(String),
+    #[error("There is no transcriber, so workers type what they said after they have spoken.")]
+    NoTranscriber,
+    #[error("{0}")]
+    Untranscribed(String),
+    #[error(
+        "Browsers let only an https address use the microphone, so nobody on another device can take part. Start Tacit with --domain, or put it behind a TLS proxy and give --public-url."
+    )]
+    MicrophoneNeedsHttps,
     #[error("The consent page names no contact.")]
     NoContact,
     #[error("{0} mentions a bonus. Workers who know of it write more, which is what is measured.")]
@@ -146,7 +157,7 @@ impl Warning {
     pub fn prevents_opening(&self) -> bool {
         match self {
             Self::NoItems(task) => !task.description().groups_as_workers_come,
-            Self::NoConditions | Self::NoCode => true,
+            Self::NoConditions | Self::NoCode | Self::Lacks(_) => true,
             _ => false,
         }
     }
@@ -264,6 +275,9 @@ fn warnings(spec: &StudySpec, items: usize) -> Vec<Warning> {
     {
         warnings.push(Warning::NothingPlanted);
     }
+    if spec.has_speech() && settings.transcriber.is_none() {
+        warnings.push(Warning::NoTranscriber);
+    }
     if settings.contact.is_none() {
         warnings.push(Warning::NoContact);
     }
@@ -351,7 +365,7 @@ fn texts_that_mention_bonus(spec: &StudySpec) -> Vec<String> {
     if mentions_bonus(&spec.settings.title) {
         names.push("The title".into());
     }
-    if mentions_bonus(&spec.settings.consent_text()) {
+    if mentions_bonus(&spec.settings.consent_text(spec.has_speech())) {
         names.push("The consent text".into());
     }
     for (phrase, text) in spec.settings.replacements.texts() {

@@ -4,9 +4,11 @@ use strum::VariantArray;
 
 use super::fields::{Key, Kind, Mistake, Reader, text_of, texts};
 use super::instructions::InstructionPreset;
+use super::manner::Manner;
 use super::paper_row::PaperRow;
 use super::questions::Questions;
 use super::settings::MAX_MARKDOWN_CHARS;
+use super::tag_text;
 use crate::id::ConditionId;
 use crate::length::LengthRule;
 use crate::parse;
@@ -24,6 +26,7 @@ pub struct ConditionSpec {
     /// This is Markdown.
     pub instructions: String,
     pub length: LengthRule,
+    pub manner: Manner,
     pub questions: Option<Questions>,
     /// If this is false, the condition is not given out: it holds imported captions, or it has been
     /// retired.
@@ -47,6 +50,9 @@ pub enum ConditionKey {
     MinWords,
     MaxWords,
     MinCharacters,
+    Input,
+    MinSeconds,
+    Among,
     Questions,
     Workers,
 }
@@ -64,7 +70,10 @@ impl ConditionKey {
             | Self::Preset
             | Self::MinWords
             | Self::MaxWords
-            | Self::MinCharacters => task.makes_captions(),
+            | Self::MinCharacters
+            | Self::Input
+            | Self::MinSeconds
+            | Self::Among => task.makes_captions(),
         }
     }
 }
@@ -72,9 +81,15 @@ impl ConditionKey {
 impl Key for ConditionKey {
     fn kind(self) -> Kind {
         match self {
-            Self::Name | Self::DisplayName | Self::Replicates | Self::Preset => Kind::Line,
+            Self::Name | Self::DisplayName | Self::Replicates | Self::Preset | Self::Input => {
+                Kind::Line
+            }
             Self::Instructions | Self::Questions => Kind::Markdown,
-            Self::MinWords | Self::MaxWords | Self::MinCharacters => Kind::Number,
+            Self::MinWords
+            | Self::MaxWords
+            | Self::MinCharacters
+            | Self::MinSeconds
+            | Self::Among => Kind::Number,
             Self::Workers => Kind::Flag,
         }
     }
@@ -89,6 +104,9 @@ impl Key for ConditionKey {
             Self::MinWords => "Fewest words",
             Self::MaxWords => "Most words",
             Self::MinCharacters => "Fewest characters",
+            Self::Input => "Workers give it by",
+            Self::MinSeconds => "Fewest seconds of speech",
+            Self::Among => "Shown among this many photos",
             Self::Questions => "Comprehension questions",
             Self::Workers => "Give it to workers",
         }
@@ -104,13 +122,22 @@ impl Key for ConditionKey {
                 "For a replication in other words: coco, llava, pixmo, ours or coco-50."
             }
             Self::Preset => "Adapted instructions: coco, llava, pixmo or ours.",
-            Self::Instructions => "Markdown, in place of a preset.",
+            Self::Instructions => {
+                "Markdown, in place of a preset. {tag:NAME} stands for a tag of each photo."
+            }
             Self::MinWords => "A shorter caption is refused.",
             Self::MinCharacters => {
                 "Spaces do not count. For Thai and the like, with the fewest words at 1."
             }
             Self::Questions => {
                 "Each on a line, then “- [x] right answer” and “- [ ] wrong answer” on lines of their own."
+            }
+            Self::Input => {
+                "typing or speech. With speech, everyone in the study needs a microphone."
+            }
+            Self::MinSeconds => "For each photo. Long pauses do not count.",
+            Self::Among => {
+                "With 4, the writer sees the photo among three lookalikes, and must single it out."
             }
             Self::MaxWords => "Without it, there is no limit on words.",
             Self::Workers => "If false, no new worker gets it. What it has collected stays.",
@@ -120,6 +147,7 @@ impl Key for ConditionKey {
     fn default_text(self) -> Option<&'static str> {
         match self {
             Self::MinWords => Some("8"),
+            Self::Input => Some("typing"),
             Self::Workers => Some("true"),
             _ => None,
         }
@@ -159,6 +187,7 @@ impl ConditionSpec {
             preset: Some(preset),
             instructions: preset.instructions().to_owned(),
             length: LengthRule::at_least_words(min_words),
+            manner: Manner::default(),
             questions: None,
             has_workers: true,
         }
@@ -173,6 +202,7 @@ impl ConditionSpec {
             preset: None,
             instructions: task.description().usual_instructions?.into(),
             length: LengthRule::at_least_words(Self::USUAL_MIN_WORDS),
+            manner: Manner::default(),
             questions: None,
             has_workers: true,
         })
@@ -181,11 +211,14 @@ impl ConditionSpec {
     /// Refuses a condition that has what only a captioning study can use.
     pub fn check_task(&self, task: Task) -> Result<(), parse::Invalid> {
         let usual_length = LengthRule::at_least_words(Self::USUAL_MIN_WORDS);
-        let is_for_captions =
-            self.preset.is_some() || self.replicates.is_some() || self.length != usual_length;
+        let is_for_captions = self.preset.is_some()
+            || self.replicates.is_some()
+            || self.length != usual_length
+            || self.manner != Manner::default()
+            || self.takes_tags();
         if is_for_captions && !task.makes_captions() {
             return Err(parse::Invalid(format!(
-                "the condition “{}” has a preset, a length rule or a row of the paper, which are for captions. With task = \"{task}\", give it only instructions, or leave the conditions out",
+                "the condition “{}” has a preset, a length rule, a row of the paper, speech, lookalikes or a tag’s text, which are for captions. With task = \"{task}\", give it only instructions, or leave the conditions out",
                 self.name
             )));
         }
@@ -206,6 +239,7 @@ impl ConditionSpec {
             preset: None,
             instructions: IMPORTED.into(),
             length: LengthRule::at_least_words(1),
+            manner: Manner::default(),
             questions: None,
             has_workers: false,
         })
@@ -225,7 +259,11 @@ impl ConditionSpec {
         });
         let replicates = reader.optional(ConditionKey::Replicates, parse::variant);
         let preset: Option<InstructionPreset> = reader.optional(Preset, parse::variant);
-        let written = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
+        let written = reader.optional(Instructions, |text| {
+            let text = parse::text(text, MAX_MARKDOWN_CHARS)?;
+            tag_text::names(&text).map(|_| text)
+        });
+        let manner = Manner::read(&mut reader);
         let min_characters = reader.optional(MinCharacters, |text| {
             parse::whole_number(text, 1..=Self::MAX_MIN_CHARACTERS)
         });
@@ -259,6 +297,7 @@ impl ConditionSpec {
                     max_words,
                     min_characters,
                 },
+                manner: manner?,
                 questions,
                 has_workers: has_workers?,
             })
@@ -288,6 +327,12 @@ impl ConditionSpec {
             ConditionKey::MinWords => Some(self.length.min_words.to_string()),
             ConditionKey::MaxWords => self.length.max_words.map(|max| max.to_string()),
             ConditionKey::MinCharacters => self.length.min_characters.map(|min| min.to_string()),
+            ConditionKey::Input => self
+                .manner
+                .is_spoken()
+                .then(|| self.manner.input.to_string()),
+            ConditionKey::MinSeconds => self.manner.min_seconds.map(|min| min.to_string()),
+            ConditionKey::Among => self.manner.among.map(|among| among.to_string()),
             ConditionKey::Questions => self.questions.as_ref().map(ToString::to_string),
             ConditionKey::Workers => (!self.has_workers).then(|| "false".into()),
         }
@@ -311,8 +356,14 @@ impl ConditionSpec {
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
         let same_preset = self.preset.is_some() && self.preset == other.preset;
         self.length == other.length
+            && self.manner == other.manner
             && self.questions == other.questions
             && (same_preset || self.instructions == other.instructions)
+    }
+
+    /// Tells whether its instructions take a text from each photo's tags.
+    pub fn takes_tags(&self) -> bool {
+        tag_text::names(&self.instructions).is_ok_and(|names| !names.is_empty())
     }
 
     /// Returns the name that people read.
@@ -323,6 +374,10 @@ impl ConditionSpec {
     /// Returns the paper's row that it replicates, or else that of its preset at the paper's length.
     pub fn paper_row(&self) -> Option<PaperRow> {
         let min_words = self.length.min_words;
+        // The paper's workers all typed, about one photo.
+        if self.replicates.is_none() && self.manner != Manner::default() {
+            return None;
+        }
         match self.replicates.or(self.preset.map(PaperRow::from))? {
             PaperRow::Coco if min_words == PaperRow::LONG_MIN_WORDS => {
                 Some(PaperRow::CocoAt50Words)

@@ -58,6 +58,12 @@ pub fn markdown(spec: &StudySpec, list: &Checklist, power: Option<&str>) -> Stri
                 .map(|name| format!("The results call it “{}”.", as_markdown(name))),
         );
         if condition.has_workers {
+            parts.extend(
+                condition
+                    .manner
+                    .in_words()
+                    .map(|manner| format!("Captions are {manner}.")),
+            );
             parts.push(format!(
                 "A caption must have {}. The instructions are:",
                 condition.length

@@ -45,13 +45,23 @@ impl StudyPreset {
         }
     }
 
-    /// Returns a check of this study's captions, which recruits and pays as that does.
-    pub fn check_of(checked: &Settings, slug: Slug, code: CompletionCode) -> StudySpec {
-        let usual = Self::for_task(Task::Check, &checked.slug, &code);
+    /// Returns a check or a guess of this study's captions, which recruits and pays as that does.
+    pub fn follow_up(
+        task: Task,
+        checked: &Settings,
+        slug: Slug,
+        code: CompletionCode,
+    ) -> StudySpec {
+        let usual = Self::for_task(task, &checked.slug, &code);
         let has_code = checked.uses_prolific() || checked.completion_code.is_some();
         let settings = Settings {
             slug,
-            title: "Check descriptions of photos".into(),
+            title: if task == Task::Guess {
+                "Find the photo that is described"
+            } else {
+                "Check descriptions of photos"
+            }
+            .into(),
             recruitment: checked.recruitment,
             participant_parameter: checked.participant_parameter.clone(),
             terms: Terms {

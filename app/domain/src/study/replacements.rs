@@ -20,6 +20,7 @@ impl Key for Phrase {
             Self::ConsentInvitation
             | Self::ConsentStored
             | Self::ConsentUse
+            | Self::ConsentVoice
             | Self::ConsentWithdrawal => Kind::Markdown,
             _ => Kind::Line,
         }

@@ -19,6 +19,10 @@ pub enum Setting {
     ItemsPerWorker,
     AnswersPerItem,
     PlantedPercent,
+    Among,
+    LookalikesBy,
+    Transcriber,
+    PublishRecordings,
     Recruitment,
     ParticipantParameter,
     ReturnUrl,
@@ -67,7 +71,7 @@ impl Setting {
         match task {
             Task::Caption => Self::ImageSet,
             Task::Benchmark => Self::Benchmark,
-            Task::Check => Self::CaptionsFrom,
+            Task::Check | Task::Guess => Self::CaptionsFrom,
         }
     }
 
@@ -94,12 +98,16 @@ impl Setting {
         match self {
             Self::ImageSet | Self::Benchmark | Self::CaptionsFrom => self == Self::source_of(task),
             Self::PlantedPercent => task == Task::Check,
+            Self::Among => task == Task::Guess,
+            Self::LookalikesBy => task == Task::Guess || task.makes_captions(),
             Self::BlockPasting => task.description().has_text,
             Self::ItemsPerWorker | Self::AnswersPerItem => !task.makes_captions(),
             Self::FirstImages
             | Self::ImagesPerWorker
             | Self::CaptionsPerImage
             | Self::DoubleLabelPercent
+            | Self::Transcriber
+            | Self::PublishRecordings
             | Self::MissSamplePercent => task.makes_captions(),
             _ => true,
         }
@@ -149,9 +157,13 @@ impl Key for Setting {
             | Self::SubmissionsPerParticipant
             | Self::DoubleLabelPercent
             | Self::PlantedPercent
+            | Self::Among
             | Self::MissSamplePercent => Kind::Number,
             Self::ExcludeParticipantsOf => Kind::List,
-            Self::VerifyArrivals | Self::NoAiNotice | Self::BlockPasting => Kind::Flag,
+            Self::VerifyArrivals
+            | Self::NoAiNotice
+            | Self::BlockPasting
+            | Self::PublishRecordings => Kind::Flag,
             Self::Consent | Self::Debrief => Kind::Markdown,
             Self::Slug
             | Self::Title
@@ -176,6 +188,8 @@ impl Key for Setting {
             | Self::Language
             | Self::CaptionsFrom
             | Self::Budget
+            | Self::LookalikesBy
+            | Self::Transcriber
             | Self::Protocol => Kind::Line,
         }
     }
@@ -188,6 +202,10 @@ impl Key for Setting {
             Self::Benchmark => "Benchmark",
             Self::CaptionsFrom => "Captions from",
             Self::PlantedPercent => "Planted items, %",
+            Self::Among => "Photos to choose from",
+            Self::LookalikesBy => "Lookalikes share the tag",
+            Self::Transcriber => "Transcriber",
+            Self::PublishRecordings => "Recordings may be published",
             Self::Budget => "Budget",
             Self::BlockPasting => "Block pasting",
             Self::ItemsPerWorker => "Items per worker",
@@ -228,9 +246,11 @@ impl Key for Setting {
         match self {
             Self::Slug => "Names the study in commands and in the link that workers follow.",
             Self::Title => "Workers see this.",
-            Self::Task => "What workers do: caption, benchmark or check. A study keeps its task.",
+            Self::Task => {
+                "What workers do: caption, benchmark, check or guess. A study keeps its task."
+            }
             Self::CaptionsFrom => {
-                "The study whose captions are checked. If that is a check, its edits are."
+                "The study whose captions are shown. A check may name another check, and then gets its edits."
             }
             Self::PlantedPercent => {
                 "The share of items that pair a photo with another’s caption, to test the checkers."
@@ -240,6 +260,16 @@ impl Key for Setting {
             }
             Self::BlockPasting => {
                 "Workers cannot paste text from elsewhere. That also stops some assistive tools."
+            }
+            Self::Among => "The described photo and its lookalikes.",
+            Self::LookalikesBy => {
+                "A tag’s name. Without it, lookalikes share objects, or else colours and layout. A guess takes its source’s."
+            }
+            Self::Transcriber => {
+                "An added model that turns speech into text. Without it, workers type what they said."
+            }
+            Self::PublishRecordings => {
+                "The consent text then says so. Only those who agreed to that text have their voice exported."
             }
             Self::Benchmark => "The imported benchmark whose items workers answer.",
             Self::ItemsPerWorker => "How many items are on one worker’s page.",
@@ -301,6 +331,7 @@ impl Key for Setting {
             Self::CaptionsPerImage | Self::AnswersPerItem | Self::SubmissionsPerParticipant => {
                 Some("1")
             }
+            Self::Among => Some("4"),
             Self::Recruitment => Some("prolific"),
             Self::ParticipantParameter => Some("id"),
             Self::Language => Some("en"),
@@ -308,7 +339,10 @@ impl Key for Setting {
             Self::IdleAfter => Some("2m"),
             Self::Currency => Some("USD"),
             Self::FeePercent => Some("33.3"),
-            Self::VerifyArrivals | Self::NoAiNotice | Self::BlockPasting => Some("false"),
+            Self::VerifyArrivals
+            | Self::NoAiNotice
+            | Self::BlockPasting
+            | Self::PublishRecordings => Some("false"),
             Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
             Self::Slug
             | Self::Title
@@ -329,6 +363,8 @@ impl Key for Setting {
             | Self::ScreenOutUrl
             | Self::CaptionsFrom
             | Self::Budget
+            | Self::LookalikesBy
+            | Self::Transcriber
             | Self::Debrief => None,
         }
     }

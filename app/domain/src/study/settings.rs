@@ -13,16 +13,19 @@ use super::survey::Survey;
 use crate::checks::planted;
 use crate::duration;
 use crate::language::Language;
+use crate::lookalikes::read_among;
 use crate::money::{Currency, Fee, Money};
 use crate::parse::{self, Invalid, Slug};
 use crate::participant::SAMPLE_ID;
 use crate::prolific::{CompletionCode, LINK_TEMPLATE};
 use crate::recruitment::{self, Recruitment, ReturnUrl};
+use crate::tags::TagName;
 use crate::tasks::Task;
 
 pub(super) const MAX_MARKDOWN_CHARS: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a setting")]
 pub struct Settings {
     pub slug: Slug,
     pub title: String,
@@ -34,6 +37,12 @@ pub struct Settings {
     /// In each condition.
     pub responses_per_item: usize,
     pub planted_percent: usize,
+    /// The number of photos that a guesser chooses from.
+    pub among: usize,
+    pub lookalikes_by: Option<TagName>,
+    /// The name of an added model.
+    pub transcriber: Option<Slug>,
+    pub publish_recordings: bool,
     pub recruitment: Recruitment,
     pub participant_parameter: String,
     pub return_url: Option<ReturnUrl>,
@@ -123,17 +132,14 @@ impl Settings {
         let no_ai_notice = reader.required(Setting::NoAiNotice, parse::flag);
         let block_pasting = reader.required(Setting::BlockPasting, parse::flag);
         let planted = reader.required(Setting::PlantedPercent, percent_up_to(planted::MAX_PERCENT));
+        let among = reader.required(Setting::Among, read_among);
+        let lookalikes_by = reader.optional(Setting::LookalikesBy, str::parse);
+        let transcriber = reader.optional(Setting::Transcriber, str::parse);
+        let publish_recordings = reader.required(Setting::PublishRecordings, parse::flag);
         let doubled = reader.required(Setting::DoubleLabelPercent, percent_up_to(100));
         let sampled = reader.required(Setting::MissSamplePercent, percent_up_to(100));
 
-        if return_url.as_ref().is_some_and(ReturnUrl::has_code)
-            && !reader.is_given(Setting::CompletionCode)
-        {
-            reader.reject(
-                Setting::ReturnUrl,
-                "this has {code}, and there is no completion code",
-            );
-        }
+        require_code_for(&mut reader, return_url.as_ref());
         reader.finish(|| {
             Some(Self {
                 slug: slug?,
@@ -154,6 +160,10 @@ impl Settings {
                 fee: fee?,
                 budget,
                 planted_percent: planted?,
+                among: among?,
+                lookalikes_by,
+                transcriber,
+                publish_recordings: publish_recordings?,
                 block_pasting: block_pasting?,
                 completion_code,
                 no_consent_code,
@@ -203,19 +213,20 @@ impl Settings {
         if task.makes_captions() {
             return Ok(());
         }
+        let report = if *task == Task::Guess {
+            format!(". Its figures are also in the report of “{source}”")
+        } else {
+            String::new()
+        };
         Err(Invalid(format!(
-            "“{slug}” has no captions: its workers’ items come from the {} “{source}”. Use “tacit results {slug}” with no option but --json or --format, or “tacit export answers {slug}”",
+            "“{slug}” has no captions: its workers’ items come from the {} “{source}”. Use “tacit results {slug}” with no option but --json or --format, or “tacit export answers {slug}”{report}",
             task.description().source
         )))
     }
 
     /// Returns how many of its source's items a full page has.
     pub fn group_size(&self) -> usize {
-        if self.has(Setting::PlantedPercent) {
-            planted::PageSize::of(self).real
-        } else {
-            self.items_per_worker
-        }
+        planted::PageSize::of(self).real
     }
 
     pub fn uses_prolific(&self) -> bool {
@@ -255,6 +266,10 @@ impl Settings {
                 self.source.to_string()
             }
             Setting::PlantedPercent => self.planted_percent.to_string(),
+            Setting::Among => self.among.to_string(),
+            Setting::LookalikesBy => self.lookalikes_by.as_ref()?.to_string(),
+            Setting::Transcriber => self.transcriber.as_ref()?.to_string(),
+            Setting::PublishRecordings => self.publish_recordings.to_string(),
             Setting::Budget => self.terms.currency.number(self.budget?),
             Setting::BlockPasting => self.block_pasting.to_string(),
             Setting::FirstImages => self.first_images?.to_string(),
@@ -366,6 +381,15 @@ fn read_codes(reader: &mut Reader<'_, Setting>) -> [Option<CompletionCode>; 3] {
         }
     }
     [completed, declined, screened_out]
+}
+
+fn require_code_for(reader: &mut Reader<'_, Setting>, return_url: Option<&ReturnUrl>) {
+    if return_url.is_some_and(ReturnUrl::has_code) && !reader.is_given(Setting::CompletionCode) {
+        reader.reject(
+            Setting::ReturnUrl,
+            "this has {code}, and there is no completion code",
+        );
+    }
 }
 
 fn percent_up_to(max: usize) -> impl Fn(&str) -> Result<usize, Invalid> {

@@ -35,9 +35,9 @@ impl Settings {
         self.task.english(phrase, self.recruitment)
     }
 
-    /// Returns the whole consent text, in Markdown. The way to withdraw, the contact and the
-    /// protocol number follow a researcher's text too.
-    pub fn consent_text(&self) -> String {
+    /// Returns the whole consent text, in Markdown. What it says of the voice, the way to withdraw,
+    /// the contact and the protocol number follow a researcher's text too.
+    pub fn consent_text(&self, has_speech: bool) -> String {
         let mut text = self.consent.clone().unwrap_or_else(|| {
             let answers = self
                 .survey
@@ -52,6 +52,19 @@ impl Settings {
                 self.text_of(Phrase::ConsentUse),
             )
         });
+        if has_speech {
+            let publishing = if self.publish_recordings {
+                Phrase::ConsentVoicePublished
+            } else {
+                Phrase::ConsentVoicePrivate
+            };
+            text.extend([
+                "\n\n",
+                self.text_of(Phrase::ConsentVoice),
+                " ",
+                self.text_of(publishing),
+            ]);
+        }
         text.extend(["\n\n", self.text_of(Phrase::ConsentWithdrawal)]);
         for (label, value) in [
             (Phrase::Contact, &self.contact),
@@ -94,6 +107,10 @@ impl StudySpec {
             ShownIf::Choices => settings.task.description().has_choices,
             ShownIf::Writing => settings.task.makes_captions(),
             ShownIf::Checking => settings.task == Task::Check,
+            ShownIf::Guessing => settings.task == Task::Guess,
+            ShownIf::OthersCaptions => settings.task.description().groups_as_workers_come,
+            ShownIf::Among => any_condition(|condition| condition.manner.among.is_some()),
+            ShownIf::Speech => self.has_speech(),
             ShownIf::NoPasting => settings.block_pasting,
             ShownIf::Characters => {
                 any_condition(|condition| condition.length.min_characters.is_some())

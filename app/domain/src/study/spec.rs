@@ -43,12 +43,15 @@ impl StudyState {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Study {
     pub id: StudyId,
     pub state: StudyState,
     pub settings: Settings,
     /// Without any, it has no hits, no review and no report.
     pub has_keywords: bool,
+    /// One of its conditions is spoken, so that everyone consents to being recorded and checks their microphone.
+    pub has_speech: bool,
     pub is_archived: bool,
     /// Its participants' ids have been removed.
     pub is_purged: bool,
@@ -56,6 +59,10 @@ pub struct Study {
 }
 
 impl Study {
+    pub fn consent_text(&self) -> String {
+        self.settings.consent_text(self.has_speech)
+    }
+
     /// Warns whoever is about to pay a bonus, while the person who gets it may still come back.
     pub fn bonus_warning(&self) -> Option<&'static str> {
         let is_running = matches!(self.state, StudyState::Open | StudyState::Paused);
@@ -95,6 +102,12 @@ pub struct StudySpec {
 }
 
 impl StudySpec {
+    pub fn has_speech(&self) -> bool {
+        self.conditions
+            .iter()
+            .any(|condition| condition.manner.is_spoken())
+    }
+
     /// Lists the keys of all the answers that a worker can give apart from the task.
     pub fn answer_keys(&self) -> Vec<String> {
         let survey = self.settings.survey.all().iter();

@@ -4,9 +4,12 @@
 pub mod benchmark;
 pub mod caption;
 pub mod check;
+mod choice_signals;
 mod description;
 
 use std::time::Duration;
+
+pub mod guess;
 
 pub use self::description::{Assessment, Description};
 use crate::collect::item::Response;
@@ -31,6 +34,7 @@ pub enum Task {
     Caption,
     Benchmark,
     Check,
+    Guess,
 }
 
 impl Task {
@@ -39,6 +43,7 @@ impl Task {
             Self::Caption => &caption::DESCRIPTION,
             Self::Benchmark => &benchmark::DESCRIPTION,
             Self::Check => &check::DESCRIPTION,
+            Self::Guess => &guess::DESCRIPTION,
         }
     }
 

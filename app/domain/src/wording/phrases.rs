@@ -4,6 +4,8 @@
 //! follow for `open` or `invited` studies, or for all that recruit `elsewhere` than on Prolific. The phrase's name
 //! in snake case is its key under `[text]` in study files, so it must never change.
 //!
+//! The line above a section says whether the browser's bundle has it, which would otherwise grow with every phrase.
+//!
 //! No text may mention the bonus, since workers who know of it write more.
 
 #[cfg(feature = "server")]
@@ -16,7 +18,11 @@ pub enum Section {
     Consent,
     Survey,
     Questions,
+    #[strum(to_string = "Microphone check")]
+    Microphone,
     Task,
+    /// The recorder's script is given these.
+    Recording,
     /// The task's script is given these phrases, and no others.
     #[strum(to_string = "While typing")]
     Typing,
@@ -55,6 +61,11 @@ pub enum ShownIf {
     /// Tasks in which workers write captions, and in which they check them.
     Writing,
     Checking,
+    Guessing,
+    /// Tasks that show another study's captions.
+    OthersCaptions,
+    Among,
+    Speech,
     NoPasting,
     Characters,
     MaxWords,
@@ -64,7 +75,7 @@ pub enum ShownIf {
 }
 
 macro_rules! phrases {
-    ($($section:ident {
+    ($(#[$kept:meta] $section:ident {
         $($phrase:ident $(if $shown_if:ident)? = $text:literal
             $(, open $open:literal)? $(, invited $invited:literal)? $(, elsewhere $elsewhere:literal)?;)*
     })*) => {
@@ -73,7 +84,7 @@ macro_rules! phrases {
         #[cfg_attr(feature = "server", derive(strum::EnumString, strum::VariantArray))]
         #[strum(serialize_all = "snake_case")]
         pub enum Phrase {
-            $($($phrase,)*)*
+            $($(#[$kept] $phrase,)*)*
         }
 
         #[cfg(feature = "server")]
@@ -106,6 +117,7 @@ macro_rules! phrases {
 }
 
 phrases! {
+    #[cfg(feature = "server")]
     Consent {
         Preview = "This is a preview.";
         PreviewMeaning = "What you write here is not counted, paid or exported.";
@@ -128,6 +140,9 @@ phrases! {
             open "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
             invited "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your name. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
             elsewhere "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your id. Please leave personal details out of them.\n\nYou must be 18 or older to take part.";
+        ConsentVoice if Speech = "## Your voice\n\nYou need a microphone, which the next page checks. You may be asked to speak your descriptions, and **your voice is then recorded**. The researchers can listen to the recordings, and may send them to a service that turns speech into text. People can be recognised by their voice.";
+        ConsentVoicePrivate if Speech = "The recordings are not published or passed on for any other use.";
+        ConsentVoicePublished if Speech = "The recordings may be published, and used to train and test computer models.";
         ConsentWithdrawal = "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, return your submission on Prolific. To have what you wrote erased, also after finishing, send the researcher a message through Prolific.",
             open "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, close the page. To have what you wrote erased, also after finishing, send the researcher your own link, which the next page shows.",
             elsewhere "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, close the page. To have what you wrote erased, also after finishing, write to the researcher.";
@@ -147,6 +162,7 @@ phrases! {
         DescribeMore if Returning = "Describe more photos";
         SeeLastPage if Returning = "See the last page of your earlier work";
     }
+    #[cfg(feature = "server")]
     Survey {
         SurveyLead if SurveyBefore = "Before you begin, please answer these questions.";
         SurveyAfterTitle if SurveyAfter = "Your work is saved";
@@ -160,6 +176,7 @@ phrases! {
         ScreenedOutTitle if Screening = "You cannot take part in this study";
         ScreenedOutReason if Screening = "From your answers, you are not among the people whom it is looking for. Thank you for your time.";
     }
+    #[cfg(feature = "server")]
     Questions {
         QuestionsLead if Questions = "Please read the instructions, and answer these questions about them. You have two tries.";
         AnswerAll if Questions = "Please answer every question. That was not counted as a try.";
@@ -168,10 +185,31 @@ phrases! {
         FailedTitle if Questions = "You cannot take part in this study";
         FailedReason if Questions = "Your answers did not match the instructions, in two tries. Thank you for your time.";
     }
+    #[cfg(feature = "server")]
+    Microphone {
+        MicrophoneTitle if Speech = "Check your microphone";
+        MicrophoneLead if Speech = "Everyone in this study needs one. Press the button, allow the microphone, and say a sentence or two. This sound is not kept.";
+        CheckMicrophone if Speech = "Check my microphone";
+        MicrophoneListening if Speech = "Listening. Please say a sentence or two…";
+        MicrophoneWorks if Speech = "Your microphone works.";
+        AfterMicrophone if Speech = "Continue";
+        MicrophoneSilent if Speech = "No speech was heard. Check that the microphone is not muted, move closer to it, and try again.";
+        MicrophoneUnreachable if Speech = "The study cannot be reached. Check your connection and try again.";
+        WithoutMicrophone if Speech = "Without a microphone you cannot take part.";
+    }
+    #[cfg(feature = "server")]
     Task {
         Instructions = "Instructions";
         Rule if Writing = "Write as much as the instructions call for, and {rule} for each photo.";
         RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
+        SpeakRule if Speech = "Speak your description of each photo. Then make sure that its box holds what you said.";
+        SpeakForRule if Speech = "Speak about each photo for at least {time}. Long pauses do not count. Then make sure that its box holds what you said.";
+        WhatYouSaid if Speech = "What you said. Please correct any mistakes.";
+        TypeWhatYouSaid if Speech = "When you have spoken, type what you said.";
+        AmongRule if Among = "Each of your photos is marked among similar ones. Describe it so that someone else could pick it out. They will see the photos in another order and with no mark, so do not say where it stands among them.";
+        YourPhoto if Among = "Describe this one";
+        Lookalike if Among = "Similar photo {number}";
+        PhotoToChoose if Guessing = "Photo {letter}";
         RuleForCharacters if Characters = "Also use at least {length}, not counting spaces.";
         NoAi if NoAiNotice = "Please write in your own words, without ChatGPT or any other AI tool. This study is about how people describe photos.";
         OwnLink if Elsewhere = "Keep this link. It leads back to your work, also on another device:";
@@ -182,7 +220,7 @@ phrases! {
         CaptionIsEdited if Checking = "I have corrected it";
         CaptionIsWrong if Checking = "It is wrong";
         GivenText if Checking = "The description as you got it";
-        ItemWithdrawn if Checking = "This description has been withdrawn, and needs no answer.";
+        ItemWithdrawn if OthersCaptions = "This description has been withdrawn, and needs no answer.";
         NoPasting if NoPasting = "Please write in the boxes yourself. Text from elsewhere cannot be pasted into them.";
         Enlarge = "Enlarge";
         Close = "Close";
@@ -202,6 +240,33 @@ phrases! {
         NotSavedReason = "The fault is on our side. This page holds all your text, so keep it open.";
         TryAgain = "Try again";
     }
+    #[cfg(feature = "server")]
+    Recording {
+        Record if Speech = "Record";
+        RecordMore if Speech = "Add more";
+        StopRecording if Speech = "Stop";
+        RecordKey if Speech = "Or press the R key.";
+        SoundLevel if Speech = "Sound level";
+        YourRecording if Speech = "Your recording";
+        StartAgain if Speech = "Start again";
+        ConfirmStartAgain if Speech = "Delete this photo’s recording and text, and start again?";
+        SpokenSoFar if Speech = "{count} of {min} seconds spoken";
+        SpokenEnough if Speech = "{count} seconds spoken";
+        NothingHeard if Speech = "No speech was heard. Check that the microphone is not muted, and speak closer to it.";
+        SoundNotSent if Speech = "Some sound is not saved yet. Check your connection: it is sent as soon as it can be.";
+        SoundRefused if Speech = "Some sound could not be kept. Listen to your recording, and add what is missing.";
+        RecorderUnreachable if Speech = "The study cannot be reached, so nothing was deleted. Check your connection and try again.";
+        RecordingIsFull if Speech = "This recording is as long as it can be.";
+        Transcribing if Speech = "Your words will appear in the box. You need not wait: you can go on and finish, or type them yourself.";
+        TranscriptOffer if Speech = "Since you have typed yourself, this was not put in the box:";
+        AddTranscript if Speech = "Add it to the box";
+        NoWordsRecognised if Speech = "No words were recognised. Please type what you said.";
+        MicrophoneMissing if Speech = "No microphone was found, or another program is using it. Connect one or close that program, and try again.";
+        MicrophoneRefused if Speech = "The browser may not use the microphone. Allow it, with the symbol beside the address or in your device’s settings, and try again.";
+        MicrophoneUnsupported if Speech = "This browser cannot record here. Turn JavaScript on, or open the link in a recent Chrome, Firefox, Safari or Edge.";
+        MicrophoneLost if Speech = "The microphone has stopped. What you said until then is kept.";
+    }
+    #[cfg(true)]
     Typing {
         Photo = "Photo {number}";
         PhotoNotLoaded = "Photo {number} has not loaded yet. Trying again…";
@@ -219,6 +284,8 @@ phrases! {
         TooLong if MaxWords = "Use at most {length}. This has {count}.";
         FarTooLong if Text = "This is too long. Shorten it to 10,000 characters.";
         NothingChosen if Choices = "Choose one of these. If you cannot tell, guess.";
+        NotSpoken if Speech = "Record more of this description.";
+        FromRecording if Speech = "Ready · the text will come from your recording";
         NotEdited if Checking = "The description is unchanged. Correct it in the box, or choose another answer.";
         EditedAfterAll if Checking = "You have changed the description. Say that you have corrected it, or put it back as you got it.";
         NotPasted if NoPasting = "Nothing was pasted. Please write this yourself.";
@@ -238,6 +305,7 @@ phrases! {
         UseOtherText = "Use that text";
         KeepThisText = "Keep the text in this box";
     }
+    #[cfg(true)]
     LastPage {
         ThanksTitle = "Thank you";
         Thanks = "Thank you. Your descriptions are saved.";
@@ -268,10 +336,12 @@ phrases! {
         CommentSaved = "Your comment is saved.";
         CommentTooLong = "This is longer than 5,000 characters.";
     }
+    #[cfg(true)]
     Comment {
         SendingComment = "Sending…";
         CommentNotSent = "Your comment has not been sent. Check your connection and try again.";
     }
+    #[cfg(feature = "server")]
     DeadEnds {
         Leave = "Please go back to Prolific and return the study by choosing “Cancel participation”. Returning a study does not count against you.",
             elsewhere "You can close this page. If you have a question, ask whoever invited you.";

@@ -2,6 +2,7 @@
 
 use leptos::prelude::document;
 use tacit_domain::collect::draft::Draft;
+use tacit_domain::collect::form::Sound;
 use tacit_domain::wording::Wording;
 use wasm_bindgen::JsCast;
 use web_sys::{
@@ -45,6 +46,11 @@ pub fn read(position: usize) -> Option<Draft> {
         choice: radio(position, ":checked").map(|chosen| chosen.value()),
         problem: problem_menu(position)?.value().parse().ok(),
     })
+}
+
+/// Returns how far the item's recording has come, which `public/recorder.js` writes on its card.
+pub fn sound(position: usize) -> Option<Sound> {
+    serde_json::from_str(&card(position)?.get_attribute("data-sound")?).ok()
 }
 
 /// Puts the draft in its controls. It leaves them alone if only white space at the ends differs,
@@ -152,7 +158,7 @@ pub fn position_in_focus() -> Option<usize> {
 /// Focuses the item's first control, and brings its whole card into view.
 pub fn focus(position: usize) {
     if let Some(card) = card(position)
-        && let Ok(Some(control)) = card.query_selector("[type=radio], textarea")
+        && let Ok(Some(control)) = card.query_selector("[type=radio], .record, textarea")
     {
         card.scroll_into_view();
         control.unchecked_into::<HtmlElement>().focus().ok();

@@ -128,6 +128,9 @@ impl PageState {
     pub fn read_boxes(&mut self) {
         let has_input = std::mem::take(&mut self.has_input);
         for position in 0..self.task.items.len() {
+            if let Some(sound) = controls::sound(position) {
+                self.task.items[position].form.sound = Some(sound);
+            }
             if let Some(draft) = controls::read(position) {
                 if !has_input {
                     self.editor.add_untyped(position, &draft);

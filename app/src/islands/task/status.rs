@@ -70,11 +70,15 @@ impl ItemStatus {
         let error = error.map(|error| match error {
             Incomplete::Length(error) => wording.length_error(error),
             Incomplete::NoChoice => wording.get(Phrase::NothingChosen),
+            Incomplete::NotSpoken => wording.get(Phrase::NotSpoken),
             Incomplete::NotEdited => wording.get(Phrase::NotEdited),
             Incomplete::EditedAfterAll => wording.get(Phrase::EditedAfterAll),
         });
         let notes = match (outcome, form.text) {
             (Ok(Outcome::Gap), _) => Some(wording.get(Phrase::Reported)),
+            // The recorder says how much is left to speak.
+            (Err(Incomplete::NotSpoken), _) => None,
+            _ if form.takes_transcript(draft) => Some(wording.get(Phrase::FromRecording)),
             (_, Some(rule)) if form.given_text.is_none() => Some(count_line(draft, rule, wording)),
             _ => None,
         };

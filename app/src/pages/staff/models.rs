@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::models::{FailedRequest, Model, Outcome, Plan, Work, WorkKind};
+use tacit_domain::tasks::Task;
 use tacit_domain::words::{grouped, plural, truncate};
 
 use super::frame::{Frame, Section, Tab};
@@ -170,7 +171,11 @@ impl ModelsPage {
                 </button>
             </form>
         };
-        (!self.conditions.is_empty()).then(|| form.prerender())
+        let has_captions = self
+            .subject
+            .study()
+            .is_some_and(|study| study.settings.task.makes_captions());
+        (has_captions && !self.conditions.is_empty()).then(|| form.prerender())
     }
 
     fn judge_form(&self) -> Option<AnyView> {
@@ -194,8 +199,14 @@ impl ModelsPage {
     }
 
     fn study_forms(&self) -> Option<AnyView> {
-        self.subject.study()?;
+        let is_guess = self.subject.study()?.settings.task == Task::Guess;
         let forms = [
+            (
+                "guess",
+                "Guess the photos",
+                "The model gets each caption with the photos that workers choose from. Its share of right guesses stands apart from theirs.",
+                "Plan the guessing",
+            ),
             (
                 "check",
                 "Check the captions",
@@ -233,7 +244,10 @@ impl ModelsPage {
                 </form>
             }
         };
-        Some(forms.map(form).prerender())
+        let forms = forms
+            .into_iter()
+            .filter(|(task, ..)| (*task == "guess") == is_guess);
+        Some(forms.map(form).collect_view().prerender())
     }
 
     /// Returns the model that was chosen, or else the one that last began such work here.
@@ -273,6 +287,7 @@ impl ModelsPage {
                         work.condition.as_deref().unwrap_or_default()
                     ),
                     WorkKind::Judging => "Judging".into(),
+                    WorkKind::Guessing => "Guessing".into(),
                     WorkKind::Checking => "Checking".into(),
                     WorkKind::ListingObjects => "Listing objects".into(),
                     WorkKind::Suggesting => "Suggesting types".into(),

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::accounts::Role;
 use tacit_domain::study::{Study, StudyState};
+use tacit_domain::tasks::Task;
 
 use super::frame::{Frame, nav_link};
 use crate::components::html::Prerender;
@@ -15,6 +16,7 @@ pub(super) enum Tab {
     Settings,
     #[strum(to_string = "Instructions")]
     Conditions,
+    Lookalikes,
     Keywords,
     Plan,
     Survey,
@@ -43,6 +45,7 @@ impl Tab {
             Self::Overview => "Overview",
             Self::Settings
             | Self::Conditions
+            | Self::Lookalikes
             | Self::Keywords
             | Self::Plan
             | Self::Survey
@@ -61,6 +64,7 @@ impl Tab {
             Self::Settings => routes::SETTINGS,
             Self::Conditions => routes::CONDITIONS,
             Self::Keywords => routes::LEXICON,
+            Self::Lookalikes => routes::LOOKALIKES,
             Self::Plan => routes::PLAN,
             Self::Words => routes::WORDS,
             Self::Objects => routes::OBJECTS,
@@ -101,7 +105,17 @@ impl Tab {
             Self::Objects => settings.task.makes_captions() && frame.outline.has_objects,
             Self::Pay => frame.outline.has_pay,
             Self::Captions => settings.task.makes_captions(),
-            Self::Models => settings.task.makes_captions() && frame.has_models,
+            Self::Models => {
+                (settings.task.makes_captions() || settings.task == Task::Guess) && frame.has_models
+            }
+            Self::Lookalikes => {
+                settings.task == Task::Guess
+                    || frame
+                        .outline
+                        .conditions
+                        .iter()
+                        .any(|spec| spec.manner.among.is_some())
+            }
             Self::Overview
             | Self::Settings
             | Self::Conditions

@@ -7,11 +7,15 @@ use tacit_domain::collect::form::Choice;
 use tacit_domain::images::Photo;
 use tacit_domain::wording::{Phrase, Wording};
 
+use super::photos::Photos;
+use super::recorder::Recorder;
 use crate::components::html::Prerender;
+use crate::components::markdown::Markdown;
+use crate::components::parts;
 use crate::components::textarea::TextArea;
 use crate::islands::task::status::ItemStatus;
 use crate::islands::task::{
-    Item, Task, caption_field, choice_field, conflict_id, error_id, item_id, notes_id, photo_id,
+    Item, Task, caption_field, choice_field, conflict_id, error_id, item_id, notes_id,
     problem_field, shown_field,
 };
 use crate::routes;
@@ -19,8 +23,11 @@ use crate::routes;
 /// What the page shows of an item beyond what its script needs.
 pub struct Card {
     /// Absent if the item has been withdrawn.
-    pub photo: Option<Photo>,
+    pub photos: Option<Photos>,
     pub question: Option<String>,
+    /// What the instructions say of this photo alone, in Markdown.
+    pub instructions: Option<String>,
+    pub recorder: Option<Recorder>,
     /// Texts that the worker wrote for it, and that have since been replaced.
     pub earlier: Vec<String>,
     /// Stands for its draft, so that the server can tell what was entered on this page.
@@ -45,7 +52,7 @@ impl Card {
         takes_focus: bool,
         wording: &Wording,
     ) -> AnyView {
-        let Some(photo) = &self.photo else {
+        let Some(photos) = &self.photos else {
             return view! { <p class="card muted">{wording.get(Phrase::ItemWithdrawn)}</p> }
                 .prerender();
         };
@@ -65,7 +72,26 @@ impl Card {
             &[("number", &number), ("total", &task.items.len())],
         );
         let has_choices = !item.form.choices.is_empty();
-        let heading = if has_choices {
+        let heading = if matches!(photos, Photos::ToChoose(_)) {
+            view! {
+                <div id=question_id(position)>
+                    <p class="hint">{heading}</p>
+                    // A translator would change what is being tested.
+                    <blockquote class="described" translate="no" dir="auto">
+                        {self.question.clone()}
+                    </blockquote>
+                    <p class="question">{wording.get(Phrase::WhichFits)}</p>
+                </div>
+            }
+            .prerender()
+        } else if self.recorder.is_some() {
+            view! {
+                <p id=question_id(position) class="question">
+                    {heading}
+                </p>
+            }
+            .prerender()
+        } else if has_choices {
             let question = match &self.question {
                 Some(question) => question.clone(),
                 None => wording.get(Phrase::WhichFits),
@@ -82,36 +108,34 @@ impl Card {
         } else {
             view! { <label for=caption_field(position)>{heading}</label> }.prerender()
         };
-        let url = routes::PHOTO.path(&photo.digest);
+        let instructions = self.instructions.clone().map(|text| {
+            view! {
+                <div class="about-photo">
+                    <Markdown text />
+                </div>
+            }
+        });
+        let recorder = self
+            .recorder
+            .as_ref()
+            .map(|recorder| recorder.view(position, wording));
         view! {
             <fieldset
                 id=item_id(position)
                 class="card photo-card"
                 data-position=position
                 data-ready=status.is_ready
-                aria-labelledby=has_choices.then(|| question_id(position))
+                aria-labelledby=(has_choices || self.recorder.is_some())
+                    .then(|| question_id(position))
             >
-                <a
-                    class="photo"
-                    href=url.clone()
-                    target="_blank"
-                    title=wording.get(Phrase::Enlarge)
-                >
-                    // The text must not describe the photo: that is the worker's task.
-                    <img
-                        id=photo_id(position)
-                        src=url.clone()
-                        width=photo.width
-                        height=photo.height
-                        alt=wording.fill(Phrase::Photo, &[("number", &number)])
-                    />
-                </a>
+                {photos.view(position, wording)}
                 <p class="photo-is-hidden muted">{wording.get(Phrase::PhotoHidden)}</p>
                 <div class="answer">
                     // Below the controls, an error could lie under the bar or a keyboard.
-                    {heading} <div id=error_id(position) inner_html=status.error_html></div>
+                    {heading} {instructions}
+                    <div id=error_id(position) inner_html=status.error_html></div> {recorder}
                     {item.form.text.map(|_| control.text_box())}
-                    {has_choices.then(|| control.choices())}
+                    {has_choices.then(|| control.choices(photos.to_choose()))}
                     <div id=notes_id(position) inner_html=status.notes_html></div>
                     // `public/fallback.js` removes this once it has seen the item being changed.
                     <input
@@ -150,6 +174,7 @@ impl Control<'_> {
                 dir=direction
                 translate="no"
                 autofocus=self.takes_focus && self.item.form.choices.is_empty()
+                    && self.item.form.sound.is_none()
                 aria-labelledby=(!self.item.form.choices.is_empty()).then(|| question_id(position))
                 aria-describedby=format!("{} {}", error_id(position), notes_id(position))
                 aria-invalid=self.has_error.then_some("true")
@@ -160,12 +185,12 @@ impl Control<'_> {
             .prerender()
     }
 
-    fn choices(self) -> AnyView {
+    fn choices(self, photos: &[Photo]) -> AnyView {
         let chosen = self.item.form.place_chosen(&self.item.stored.draft);
         let button = |(place, choice): (usize, &Choice)| {
             let is_chosen = chosen == Some(place);
             let takes_focus = self.takes_focus && place == 0;
-            view! {
+            let label = view! {
                 <label>
                     <input
                         type="radio"
@@ -177,11 +202,29 @@ impl Control<'_> {
                     />
                     // A translator would change what is being tested.
                     <bdi translate="no">{choice.label.clone()}</bdi>
+                    {photos.get(place).map(|photo| parts::photo(photo, ""))}
                 </label>
+            };
+            let Some(photo) = photos.get(place) else {
+                return label.prerender();
+            };
+            view! {
+                <div class="option">
+                    {label}
+                    <a class="enlarge" href=routes::PHOTO.path(&photo.digest) target="_blank">
+                        {self.wording.get(Phrase::Enlarge)}
+                    </a>
+                </div>
             }
+            .prerender()
         };
         let buttons = self.item.form.choices.iter().enumerate().map(button);
-        view! { <div class="choices">{buttons.collect_view()}</div> }.prerender()
+        let class = if photos.is_empty() {
+            "choices"
+        } else {
+            "choices to-choose"
+        };
+        view! { <div class=class>{buttons.collect_view()}</div> }.prerender()
     }
 }
 

@@ -2,10 +2,13 @@
 
 use leptos::prelude::*;
 use tacit_domain::length::LengthRule;
-use tacit_domain::wording::{Phrase, Wording};
+use tacit_domain::study::Manner;
+use tacit_domain::wording::{Phrase, Section, Wording};
 
 use super::card::Card;
 use super::parts::{OwnLink, preview_notice};
+use super::photos::Photos;
+use super::recorder;
 use crate::components::html::Prerender;
 use crate::components::instructions::Instructions;
 use crate::components::shell::Page;
@@ -18,6 +21,7 @@ pub struct TaskPage {
     /// This is Markdown.
     pub instructions: String,
     pub rule: Option<LengthRule>,
+    pub manner: Manner,
     pub has_no_ai_notice: bool,
     pub is_preview: bool,
     /// Finish was pressed on an old page, which lacked some of the saved text.
@@ -42,6 +46,14 @@ impl TaskPage {
         let focus = progress.first_unfinished().filter(|_| has_begun);
         let cards = (self.cards.iter().enumerate())
             .map(|(position, card)| card.view(task, position, focus == Some(position), wording));
+        let is_spoken = self.manner.is_spoken();
+        let has_lookalikes = self.cards.iter().any(|card| {
+            matches!(
+                card.photos,
+                Some(Photos::Marked { .. } | Photos::ToChoose(_))
+            )
+        });
+        let has_tag_text = self.cards.iter().any(|card| card.instructions.is_some());
         let outdated = view! {
             <p class="notice warn" role="alert">
                 {wording.get(Phrase::PageWasOld)}
@@ -58,6 +70,7 @@ impl TaskPage {
                 <Instructions
                     text=self.instructions.clone()
                     rule=self.rule
+                    manner=self.manner
                     wording=wording.clone()
                     has_no_ai_notice=self.has_no_ai_notice
                     blocks_pasting=task.blocks_pasting
@@ -79,6 +92,7 @@ impl TaskPage {
                         <div id=ids::ENLARGED_PHOTO></div>
                     </dialog>
                     <TaskScript task=task.clone() />
+                    {is_spoken.then(|| recorder::phrases(wording, &[Section::Recording]))}
                 </div>
             </main>
         };
@@ -90,6 +104,11 @@ impl TaskPage {
         Page::new(title, body)
             .in_language_of(wording)
             .with_script("growing_box.js")
+            .with_extra("lookalikes.css", has_lookalikes)
+            .with_extra("lookalikes.js", has_lookalikes)
+            .with_extra("about_photo.css", has_tag_text)
+            .with_extra("speech.css", is_spoken)
+            .with_extra("recorder.js", is_spoken)
             .with_worker_islands()
     }
 }

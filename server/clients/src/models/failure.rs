@@ -64,6 +64,10 @@ pub enum Failure {
         "the endpoint did not take the request. The model id may be wrong, or the model may not take images. It said: {0}"
     )]
     BadRequest(String),
+    #[error(
+        "the endpoint did not take the sound. The model id may be wrong, or the model may not transcribe. It said: {0}"
+    )]
+    SoundRefused(String),
     #[error("the endpoint’s rate limit is reached: {message}")]
     RateLimited {
         message: String,
@@ -166,6 +170,7 @@ impl Failure {
             Self::Forbidden
             | Self::Filtered(_)
             | Self::BadRequest(_)
+            | Self::SoundRefused(_)
             | Self::Busy { .. }
             | Self::BrokenOff => true,
             Self::NoAnswer { may_pass, .. } => *may_pass,

@@ -1,9 +1,10 @@
-//! The client for the OpenAI-compatible chat API, with one image in each request.
+//! The client for the OpenAI-compatible API: its chat, with images in each request, and its transcriptions.
 
 mod completion;
 mod failure;
 mod patience;
 mod request;
+mod transcription;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -97,12 +98,16 @@ impl Client {
     }
 
     /// Makes a request, and repeats it only to leave out a parameter that was refused.
-    async fn exchange(&self, prompt: &Prompt, jpeg: &[u8]) -> Result<Exchange, Box<Unanswered>> {
+    async fn exchange(
+        &self,
+        prompt: &Prompt,
+        jpegs: &[&[u8]],
+    ) -> Result<Exchange, Box<Unanswered>> {
         let mut is_structured =
             !prompt.answers.is_empty() && self.has_structured_output.get() != Some(&false);
         loop {
             let settings = self.settings(is_structured.then_some(&prompt.answers[..]));
-            let unanswered = match self.send(&settings, &prompt.text, jpeg).await {
+            let unanswered = match self.send(&settings, &prompt.text, jpegs).await {
                 Ok(exchange) => {
                     self.has_replied.store(true, Ordering::Relaxed);
                     if !prompt.answers.is_empty() {
@@ -134,14 +139,14 @@ impl Client {
         &self,
         settings: &Settings,
         prompt: &str,
-        jpeg: &[u8],
+        jpegs: &[&[u8]],
     ) -> Result<Exchange, Box<Unanswered>> {
         let exchange = |raw_reply, completion| Exchange {
             settings: settings.to_json(),
             raw_reply,
             completion,
         };
-        let answer = match self.post(&Request::new(settings, prompt, jpeg)).await {
+        let answer = match self.chat(&Request::new(settings, prompt, jpegs)).await {
             Ok(answer) => answer,
             Err(failure) => {
                 let exchange = exchange(failure.to_string(), Completion::absent(Outcome::Failed));
@@ -201,14 +206,20 @@ impl Client {
         true
     }
 
-    async fn post(&self, request: &Request<'_>) -> Result<failure::Answer, Failure> {
+    async fn chat(&self, request: &Request<'_>) -> Result<failure::Answer, Failure> {
+        let post = self.http.post(self.model.url.chat_completions());
+        self.post(
+            post.header(CONTENT_TYPE, "application/json")
+                .body(request.to_json()),
+        )
+        .await
+    }
+
+    /// Sends a request with the model's key.
+    async fn post(&self, mut post: reqwest::RequestBuilder) -> Result<failure::Answer, Failure> {
         let no_answer = |error: reqwest::Error| {
             Failure::no_answer(&error, self.has_been_reached.load(Ordering::Relaxed))
         };
-        let mut post = self
-            .http
-            .post(self.model.url.chat_completions())
-            .header(CONTENT_TYPE, "application/json");
         if let Some(key) = &self.key {
             post = post.bearer_auth(key);
             // Azure takes a key under this name, and only a token of an account as a bearer.
@@ -216,11 +227,7 @@ impl Client {
                 post = post.header("api-key", key);
             }
         }
-        let mut response = post
-            .body(request.to_json())
-            .send()
-            .await
-            .map_err(no_answer)?;
+        let mut response = post.send().await.map_err(no_answer)?;
         self.has_been_reached.store(true, Ordering::Relaxed);
         let bytes = http::read_body(&mut response, MAX_REPLY_BYTES)
             .await

@@ -42,12 +42,12 @@ struct Attempts {
 }
 
 impl Client {
-    /// Shows the model a photo and a prompt, and tries again after a failure that may pass. It fails
+    /// Shows the model some photos and a prompt, and tries again after a failure that may pass. It fails
     /// only if the endpoint would fail for any input.
-    pub async fn ask(&self, prompt: &Prompt, jpeg: &[u8]) -> Result<Exchange, Failure> {
+    pub async fn ask(&self, prompt: &Prompt, jpegs: &[&[u8]]) -> Result<Exchange, Failure> {
         let attempts = Attempts::default();
         let attempt = || async {
-            match self.exchange(prompt, jpeg).await {
+            match self.exchange(prompt, jpegs).await {
                 Ok(exchange) => Ok(Ok(exchange)),
                 Err(unanswered) => self.settle(*unanswered, &attempts).await,
             }
@@ -113,7 +113,7 @@ impl Client {
     /// Has the model describe a drawn picture, once.
     pub async fn ask_about_drawing(&self) -> Result<Exchange, Failure> {
         let prompt = Prompt::for_free_text(prompts::FOR_CHECK);
-        let asked = self.exchange(&prompt, &self.drawing).await;
+        let asked = self.exchange(&prompt, &[&self.drawing]).await;
         asked.map_err(|unanswered| unanswered.failure)
     }
 

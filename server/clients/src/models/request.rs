@@ -1,9 +1,12 @@
 //! The JSON of a request for a chat completion.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value, json};
+use tacit_domain::benchmarks::Options;
 use tacit_domain::models::Temperature;
 
 /// A request's parameters, but for its message.
@@ -67,14 +70,14 @@ pub struct Request<'a> {
 #[derive(Serialize)]
 struct Message<'a> {
     role: &'static str,
-    content: [Part<'a>; 2],
+    content: Vec<Part<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Part<'a> {
     ImageUrl { image_url: ImageUrl },
-    Text { text: &'a str },
+    Text { text: Cow<'a, str> },
 }
 
 #[derive(Serialize)]
@@ -83,15 +86,24 @@ struct ImageUrl {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(settings: &'a Settings, prompt: &'a str, jpeg: &[u8]) -> Self {
-        let mut url = String::from("data:image/jpeg;base64,");
-        STANDARD.encode_string(jpeg, &mut url);
-        let content = [
-            Part::ImageUrl {
+    /// Of several photos, each follows its letter, by which the prompt can ask for one.
+    pub fn new(settings: &'a Settings, prompt: &'a str, jpegs: &[&[u8]]) -> Self {
+        let mut content = Vec::new();
+        for (place, jpeg) in jpegs.iter().enumerate() {
+            if jpegs.len() > 1 {
+                content.push(Part::Text {
+                    text: format!("Photo {}:", Options::letter(place)).into(),
+                });
+            }
+            let mut url = String::from("data:image/jpeg;base64,");
+            STANDARD.encode_string(jpeg, &mut url);
+            content.push(Part::ImageUrl {
                 image_url: ImageUrl { url },
-            },
-            Part::Text { text: prompt },
-        ];
+            });
+        }
+        content.push(Part::Text {
+            text: prompt.into(),
+        });
         Self {
             settings,
             messages: [Message {

@@ -6,11 +6,9 @@ use std::fmt;
 use tacit_domain::duration;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::redaction::Redactor;
-use tacit_domain::results::export::CheckCounts;
-use tacit_domain::results::export::{IMAGEFOLDER_NOTE, Verification};
-use tacit_domain::study::Settings;
+use tacit_domain::results::export::{CheckCounts, IMAGEFOLDER_NOTE, Verification};
 use tacit_domain::study::pay_terms::Terms;
-use tacit_domain::study::{InstructionPreset, StudySpec};
+use tacit_domain::study::{InstructionPreset, Settings, StudySpec};
 use tacit_domain::words::{as_markdown, grouped, listed, plural};
 
 pub struct DataCard {
@@ -173,7 +171,13 @@ impl DataCard {
                 )?;
             }
             if written > 0 {
-                let origin = InstructionPreset::origin(condition.preset);
+                let mut origin = InstructionPreset::origin(condition.preset);
+                origin.extend(
+                    condition
+                        .manner
+                        .in_words()
+                        .map(|manner| format!("; {manner}")),
+                );
                 writeln!(
                     f,
                     "{} by workers ({origin}; {}):\n",

@@ -1,4 +1,4 @@
-//! The checks and the quality signals in `tacit results --json`. Each is left out while there is none.
+//! The checks, guesses, speech and quality signals in `tacit results --json`. Each is left out while there is none.
 
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -7,10 +7,14 @@ use tacit_domain::checks::results::{
     CheckResults, CheckerRecord, ConditionChecks, OutcomeCounts, Share,
 };
 use tacit_domain::results::quality::{ConditionSignals, Quality};
+use tacit_domain::speech::figures::{SpeechFigures, SpokenCondition};
+use tacit_domain::speech::recording::TranscriptUse;
+use tacit_domain::tasks::Task;
+use tacit_domain::tasks::guess::results::{Guessed, Guessing};
 
 use super::results_json::{percent, percent_range, rounded};
 
-/// Adds `checks` and `signals` to the other figures, which are an object.
+/// Adds these to the other figures, which are an object.
 pub fn added_to(mut figures: Value, quality: &Quality) -> Value {
     if let Some(results) = &quality.checks {
         figures["checks"] = checks(results);
@@ -18,11 +22,77 @@ pub fn added_to(mut figures: Value, quality: &Quality) -> Value {
     if quality.flagged() > 0 {
         figures["signals"] = quality.signals.iter().map(signals).collect();
     }
+    if let Some(speech) = &quality.speech {
+        figures["speech"] = self::speech(speech);
+    }
+    let of_workers = || quality.guesses.iter().filter(|one| one.model.is_none());
+    if let Some(newest) = of_workers()
+        .find(|one| !one.guesses.is_empty())
+        .or(of_workers().next())
+    {
+        figures["guesses"] = quality.guesses.iter().map(guessing).collect();
+        for condition in figures["conditions"].as_array_mut().into_iter().flatten() {
+            if let Some(own) = newest
+                .conditions
+                .iter()
+                .find(|one| condition["name"] == one.spec.name)
+            {
+                condition["guessed"] = guessed(newest, own);
+            }
+        }
+    }
     figures
 }
 
-/// Returns the results of a check, whose `checks` is null until there is one.
-pub fn of_check(quality: &Quality) -> Value {
+fn guessing(guessing: &Guessing) -> Value {
+    let condition =
+        |one: &Guessed| json!({ "name": one.spec.name, "guessed": guessed(guessing, one) });
+    json!({
+        "study": guessing.study.as_str(),
+        "model": guessing.model,
+        "among": guessing.among,
+        "conditions": guessing.conditions.iter().map(condition).collect::<Value>(),
+    })
+}
+
+fn guessed(guessing: &Guessing, condition: &Guessed) -> Value {
+    json!({
+        "study": guessing.study.as_str(),
+        "answers": condition.answers,
+        "correct": condition.correct,
+        "accuracy_pct": condition.accuracy().map(percent),
+        "ci95_pct": condition.interval.map(percent_range),
+        "chance_pct": percent(guessing.chance()),
+        "writers": condition.writers,
+        "guessers": condition.guessers,
+    })
+}
+
+fn speech(speech: &SpeechFigures) -> Value {
+    let condition = |one: &SpokenCondition| {
+        let mut object =
+            json!({ "name": one.spec.name, "median_seconds": one.seconds().quantile(0.5) });
+        for &transcript_use in TranscriptUse::VARIANTS {
+            object[transcript_use.to_string()] = one.with(transcript_use).into();
+        }
+        object
+    };
+    let stopped = speech
+        .stopped_at_check
+        .iter()
+        .map(|(outcome, people)| (outcome.to_string(), *people));
+    json!({
+        "conditions": speech.conditions.iter().map(condition).collect::<Value>(),
+        "stopped_at_microphone_check": stopped.collect::<Value>(),
+        "awaited_captions": speech.backlog.awaited_captions,
+    })
+}
+
+/// Returns the results of a guess, or of a check, whose `checks` is null until there is one.
+pub fn of_task(task: Task, quality: &Quality) -> Value {
+    if task == Task::Guess {
+        return json!({ "guesses": quality.guesses.iter().map(guessing).collect::<Value>() });
+    }
     json!({ "checks": quality.checks.as_ref().map(checks) })
 }
 

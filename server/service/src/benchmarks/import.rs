@@ -18,6 +18,7 @@ use tacit_formats::images::image_files::Found;
 use tacit_formats::records::Complaints;
 use tacit_store::benchmarks::items;
 use tacit_store::files::OwnedFile;
+use tacit_store::images::photos::Size;
 
 use super::lookup;
 use crate::images::files;
@@ -103,6 +104,7 @@ async fn lost_photos(core: &Core, stored: &Benchmark, new: &NewBenchmark) -> Res
     }
     let digests = items.iter().map(|item| item.photo.digest.clone()).unique();
     let owned = digests.map(|digest| OwnedFile {
+        size: Size::Full,
         digest,
         needs_thumbnail: true,
     });

@@ -1,4 +1,4 @@
-//! Setting up a study whose workers check another's captions.
+//! Setting up a study whose workers check another's captions, or guess their photos.
 
 use tacit_domain::parse::Slug;
 use tacit_domain::study::{Study, StudyPreset};
@@ -6,35 +6,41 @@ use tacit_domain::tasks::Task;
 use tacit_store::checks::source;
 
 use crate::collect::invitations;
-use crate::{Actor, Core, Error, Result, study};
+use crate::{Actor, Core, Error, Result, lookalikes, study};
 
 /// Lists the studies that check this one's captions, or edits of them.
 pub async fn checks_of(core: &Core, study: &Study) -> Result<Vec<Study>> {
     Ok(source::checks_of(&mut core.db.read().await?, study).await?)
 }
 
-/// Returns the study whose captions this one checks, if it is a check.
+pub async fn guesses_of(core: &Core, study: &Study) -> Result<Vec<Study>> {
+    Ok(source::guesses_of(&mut core.db.read().await?, study).await?)
+}
+
+/// Returns the study whose captions this one shows, if it is a check or a guess.
 pub async fn checked_by(core: &Core, check: &Study) -> Result<Option<Study>> {
     Ok(source::of(&mut core.db.read().await?, check)
         .await?
         .map(|source| source.study))
 }
 
-/// Makes a draft that checks this study's captions, or if it is a check its edits. It returns any such draft that there is already.
-pub async fn create(core: &Core, actor: &Actor, checked: &Study) -> Result<Study> {
+/// Makes a draft with this task on the study's captions, or on a check's edits. It returns any such draft that there is already.
+pub async fn create(core: &Core, actor: &Actor, checked: &Study, task: Task) -> Result<Study> {
     let settings = &checked.settings;
-    if settings.task == Task::Benchmark {
-        return Err(Error::invalid(
-            "a study of a benchmark has no captions to check",
-        ));
+    if !settings.task.makes_captions() && (task, settings.task) != (Task::Check, Task::Check) {
+        return Err(Error::invalid(format!(
+            "a study of a {} has no captions to {task}",
+            settings.task
+        )));
     }
+    let earlier = if task == Task::Guess {
+        guesses_of(core, checked).await?
+    } else {
+        checks_of(core, checked).await?
+    };
     let is_its_draft =
         |check: &Study| check.settings.source == settings.slug && !check.state.has_opened();
-    if let Some(draft) = checks_of(core, checked)
-        .await?
-        .into_iter()
-        .find(is_its_draft)
-    {
+    if let Some(draft) = earlier.into_iter().find(is_its_draft) {
         return Ok(draft);
     }
     let slug = free_slug(
@@ -43,11 +49,15 @@ pub async fn create(core: &Core, actor: &Actor, checked: &Study) -> Result<Study
         if settings.task == Task::Check {
             "again"
         } else {
-            "check"
+            task.into()
         },
     )
     .await?;
-    let spec = StudyPreset::check_of(settings, slug, core.random.completion_code());
+    let mut spec = StudyPreset::follow_up(task, settings, slug, core.random.completion_code());
+    let seen_by_writers = lookalikes::sizes(&mut core.db.read().await?, checked).await?;
+    if let Some(&among) = seen_by_writers.first().filter(|_| task == Task::Guess) {
+        spec.settings.among = among;
+    }
     let check = study::create(core, actor, spec, None).await?;
     // Under the same names, nobody gets their own captions.
     let names: Vec<_> = invitations::all(core, checked)

@@ -14,10 +14,11 @@ use tacit_store::study::{conditions, studies};
 use tacit_store::{Conn, jobs};
 use uuid::Uuid;
 
+use super::microphone;
 use super::placement::{self, Assignment, Starter};
 use crate::study::{budget, growth};
 use crate::tasks::{self, Person};
-use crate::{Core, Error, Result, digest};
+use crate::{Core, Error, Result, digest, lookalikes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -44,6 +45,8 @@ pub enum Arrival {
     Working(Uuid),
     /// Their browser remembers work that may be someone else's.
     AskWho,
+    /// They have agreed, and must pass the check with this token before they get a batch.
+    CheckMicrophone(Uuid),
     Refused(Refusal),
 }
 
@@ -110,6 +113,13 @@ pub async fn consent(
         Arrival::Offered(offer) if version.is_none_or(|seen| *seen == offer.version) => offer,
         other => return Ok(other),
     };
+    if study.has_speech
+        && known.is_none()
+        && let Some(check) = microphone::unpassed(core, &mut tx, &study, visitor).await?
+    {
+        tx.commit().await?;
+        return Ok(Arrival::CheckMicrophone(check));
+    }
     let assignment = match (visitor, known) {
         (Visitor::Preview, _) => placement::any_preview(core, &mut tx, &study).await?,
         (_, Some(known)) if offer.is_restart => Some(Assignment::again(known.last_visit())),
@@ -137,6 +147,7 @@ pub async fn consent(
 /// Starts a preview of one condition for staff, in a study of any state.
 pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -> Result<Uuid> {
     growth::catch_up(core, study).await?;
+    lookalikes::find_missing(core, study).await?;
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     if !conditions::of_study(&mut tx, study.id)
@@ -228,7 +239,7 @@ async fn look_up(
                 return Ok(Arrival::Offered(Offer {
                     is_restart: true,
                     has_agreed: false,
-                    ..offer(settings, &own)
+                    ..offer(study, &own)
                 }));
             }
             Standing::Erased => return Ok(Arrival::Refused(Refusal::Erased)),
@@ -238,7 +249,7 @@ async fn look_up(
         },
     };
     let Some(refusal) = refusal else {
-        return Ok(Arrival::Offered(offer(settings, &own)));
+        return Ok(Arrival::Offered(offer(study, &own)));
     };
     let is_unproven = known.is_some() && own.is_empty();
     Ok(match last_page(settings, &own) {
@@ -258,8 +269,9 @@ fn last_page(settings: &Settings, own: &[&Visit]) -> Option<Uuid> {
     Some(last.token)
 }
 
-fn offer(settings: &Settings, own: &[&Visit]) -> Offer {
-    let text = settings.consent_text();
+fn offer(study: &Study, own: &[&Visit]) -> Offer {
+    let settings = &study.settings;
+    let text = study.consent_text();
     let text_digest = digest(&text);
     let terms = settings.terms;
     let pay = format!(

@@ -10,6 +10,7 @@ use tacit_store::collect::{erasure, submissions};
 use tacit_store::study::studies;
 
 use super::submissions::{get, recount};
+use crate::images::files;
 use crate::{Actor, Core, Error, Result, changes, confirm};
 
 /// Erases all the submissions of this one's worker. It keeps only what the pay record needs, and
@@ -48,7 +49,11 @@ pub async fn erase(
         changes::record_amended(core, &mut tx, actor, Some(study), action, amendments).await?;
     }
     tx.commit().await?;
-    core.remove_traces()
+    let removal = async {
+        files::remove_unowned(core).await?;
+        core.remove_traces().await
+    };
+    removal
         .await
         .map_err(Error::after("the participant is erased"))
 }

@@ -2,17 +2,21 @@
 
 use std::time::Duration;
 
+use anyhow::Context;
 use tacit_domain::collect::form::Outcome;
-use tacit_domain::collect::item::Response;
+use tacit_domain::collect::item::{Response, ShownItem};
 use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::{CreditedTime, TimeSource};
 use tacit_domain::collect::worker_submission::WorkerSubmission;
+use tacit_domain::id::{ItemId, SubmissionId};
+use tacit_domain::speech::recording::TranscriptUse;
 use tacit_domain::study::Study;
 use tacit_domain::{Timestamp, duration};
 use tacit_store::Tx;
 use tacit_store::collect::items;
 use tacit_store::collect::participants::{self, By};
 use tacit_store::collect::task::{self, Finish};
+use tacit_store::speech::captions as spoken;
 use tacit_store::study::conditions;
 
 use super::locked_submission::LockedSubmission;
@@ -43,18 +47,29 @@ pub(super) async fn finish(
     let condition = conditions::get(tx, submission.condition).await?;
     let mut responses = Vec::new();
     let mut gaps = Vec::new();
+    let mut awaited = Vec::new();
     for to in tasks::show(tx, study, &condition, locked.items.clone()).await? {
         match to.shown.form.outcome(to.draft()) {
             _ if to.item.is_withdrawn => {}
             Err(_) => return Ok(false),
             Ok(Outcome::Gap) => gaps.push(to.item.id),
             Ok(Outcome::Response) => {
-                let millis = submission.timeline.millis_at(to.position());
-                let active = duration::whole_seconds(Duration::from_millis(millis.into()));
-                let active = (credit.source == TimeSource::Browser).then_some(active);
-                responses.push(Response { to, active });
+                let (id, takes_transcript) =
+                    (to.item.id, to.shown.form.takes_transcript(to.draft()));
+                match response(to, takes_transcript, submission, credit.source) {
+                    Some(response) => responses.push(response),
+                    None => awaited.push(id),
+                }
             }
         }
+    }
+    // What a transcript has added is shown with the item, as the rest of the text is.
+    let completed = responses
+        .iter()
+        .filter(|one| one.transcript_use == Some(TranscriptUse::Unseen));
+    items::save(tx, completed.map(|one| &one.to.item).collect()).await?;
+    if !submission.is_preview() {
+        spoken::await_transcripts(tx, study.id, &awaited).await?;
     }
     if !gaps.is_empty() {
         items::mark_as_gaps(tx, &gaps).await?;
@@ -68,7 +83,7 @@ pub(super) async fn finish(
         signals: [assessment.signals, submission.signals.clone()].concat(),
         responses: responses.len(),
         reported_photos: gaps.len(),
-        pay_hold: PayHold::at_finish(responses.len(), gaps.len(), is_repeat),
+        pay_hold: PayHold::at_finish(responses.len() + awaited.len(), gaps.len(), is_repeat),
     };
     task::finish(tx, submission.id, &finish, ending.at).await?;
     if let Some((batch, author)) = submission.batch.zip(submission.author) {
@@ -84,6 +99,76 @@ pub(super) async fn finish(
         submissions::recount(tx, batch).await?;
     }
     Ok(true)
+}
+
+/// Makes the response of a complete item, unless that has to wait for a transcript.
+fn response(
+    mut to: ShownItem,
+    takes_transcript: bool,
+    submission: &WorkerSubmission,
+    source: TimeSource,
+) -> Option<Response> {
+    let mut transcript_use = None;
+    if let Some(recording) = &to.shown.recording {
+        let text = &mut to.item.stored.draft.text;
+        transcript_use = Some(recording.use_in(text));
+        if takes_transcript
+            && let whole = recording.completing(text)?
+            && whole != *text
+        {
+            (*text, transcript_use) = (whole, Some(TranscriptUse::Unseen));
+        }
+    }
+    let millis = submission.timeline.millis_at(to.position());
+    let active = duration::whole_seconds(Duration::from_millis(millis.into()));
+    Some(Response {
+        to,
+        active: (source == TimeSource::Browser).then_some(active),
+        transcript_use,
+    })
+}
+
+/// Gives a finished item the caption that it has been waiting for, now that all its recording is transcribed.
+/// The study must be locked.
+pub(crate) async fn add_awaited_caption(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    submission: SubmissionId,
+    item: ItemId,
+) -> Result<()> {
+    let credit = submissions::get(tx, study, submission).await?.times.credit;
+    let submission = task::get(tx, submission).await?;
+    let condition = conditions::get(tx, submission.condition).await?;
+    let mut found = items::of_submission(tx, submission.id).await?;
+    found.retain(|one| one.id == item);
+    let to = tasks::show(tx, study, &condition, found)
+        .await?
+        .pop()
+        .context("the item is missing")?;
+    let (author, credit) = submission
+        .author
+        .zip(credit)
+        .context("the submission is not a finished one")?;
+    // A transcriber may find no words at all.
+    let Some(response) =
+        response(to, true, &submission, credit.source).filter(|one| !one.to.draft().is_blank())
+    else {
+        return Ok(());
+    };
+    items::save(tx, vec![&response.to.item]).await?;
+    let responses = &[response];
+    let finished = Finished {
+        study,
+        submission: submission.id,
+        condition: condition.id,
+        author,
+        responses,
+    };
+    tasks::of(study.settings.task)
+        .record(core, tx, finished)
+        .await?;
+    Ok(spoken::count_one_more(tx, submission.id).await?)
 }
 
 /// Tells whether its worker has already earned the pay for this batch, in another browser.

@@ -146,7 +146,7 @@ pub(super) async fn begin(
     }
     let questions = questions::at_consent(tx, study, condition, known).await?;
     let token = core.random.token();
-    let consent_text = study.settings.consent_text();
+    let consent_text = study.consent_text();
     let new = NewSubmission {
         token,
         study,
@@ -174,6 +174,7 @@ pub(super) async fn begin(
     let work = NewWork {
         study,
         submission,
+        condition,
         batch,
         author,
         person,

@@ -1,9 +1,11 @@
 //! The one way in which files are stored, read and removed.
 //!
-//! A job holds a file before it stores it, and until the file's owner is on record. Whoever deletes
+//! A job or a request holds a file before it stores it, and until the file's owner is on record. Whoever deletes
 //! an owner releases its files in the same transaction. A released file that nothing owns or holds
 //! is recorded as removed, and only then deleted, outside any transaction. Its path is never used
 //! again, so it does not matter who carries the deletion out, or when, or how often.
+
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -18,7 +20,9 @@ use crate::{Core, Error, Result, blocking, digest};
 /// How many files one transaction deals with.
 const STEP: usize = 200;
 /// How many requests to the storage are under way at once.
-const IN_FLIGHT: usize = 8;
+pub(crate) const IN_FLIGHT: usize = 8;
+/// The storage has answered or failed long before this.
+const LONGEST_REQUEST: Duration = Duration::from_mins(15);
 
 /// Stores a photo with its thumbnail, which then stay for as long as the job runs. The job must put
 /// the photo's owner on record in one of its steps.
@@ -35,6 +39,20 @@ pub(crate) async fn store(
     core.photos.put(&file, Size::Full, jpeg).await?;
     core.photos.put(&file, Size::Thumbnail, thumbnail).await?;
     Ok(photo)
+}
+
+/// Stores content that nobody has stored before, for a request. That must then call [`files::hand_over`] with the
+/// file's owner, or the file is removed.
+pub(crate) async fn store_new(core: &Core, size: Size, content: Vec<u8>) -> Result<Digest> {
+    let file = StoredFile {
+        digest: digest(&content),
+        generation: 0,
+    };
+    let mut tx = core.db.write().await?;
+    files::hold_until(&mut tx, &file.digest, core.clock.now() + LONGEST_REQUEST).await?;
+    tx.commit().await?;
+    core.photos.put(&file, size, content).await?;
+    Ok(file.digest)
 }
 
 pub(crate) async fn read(core: &Core, photo: &Digest, size: Size) -> Result<Option<Bytes>> {
@@ -60,10 +78,10 @@ pub(crate) async fn exists(core: &Core, photo: &Digest) -> Result<bool> {
 /// Tells whether a photo is missing or damaged, or lacks a thumbnail that it needs.
 pub(crate) async fn is_lost(core: &Core, owned: &OwnedFile) -> Result<bool> {
     let file = current(core, &owned.digest).await?;
-    let Some(jpeg) = core.photos.get(&file, Size::Full).await? else {
+    let Some(content) = core.photos.get(&file, owned.size).await? else {
         return Ok(true);
     };
-    Ok(blocking(move || digest(jpeg)).await? != file.digest
+    Ok(blocking(move || digest(content)).await? != file.digest
         || owned.needs_thumbnail && !core.photos.has(&file, Size::Thumbnail).await?)
 }
 
@@ -86,6 +104,11 @@ async fn current(core: &Core, photo: &Digest) -> Result<StoredFile> {
 
 /// Removes every released file that has no owner, also those that a killed process has left.
 pub async fn remove_unowned(core: &Core) -> Result<()> {
+    if files::has_expired_holds(&mut core.db.read().await?, core.clock.now()).await? {
+        let mut tx = core.db.write().await?;
+        files::release_expired(&mut tx, core.clock.now()).await?;
+        tx.commit().await?;
+    }
     if files::await_removal(&mut core.db.read().await?).await? {
         record_removals(core, None).await?;
         delete_removed(core).await?;

@@ -36,6 +36,7 @@ pub async fn lost_names(core: &Core, set: &Slug) -> Result<Vec<String>> {
     let stored = images::source_files(&mut conn, set).await?;
     drop(conn);
     let owned = stored.iter().map(|image| OwnedFile {
+        size: Size::Full,
         digest: image.photo.clone(),
         needs_thumbnail: true,
     });

@@ -10,12 +10,12 @@ use tacit_domain::parse::Slug;
 use tacit_domain::words;
 use tacit_imaging::scenes;
 use tacit_store::files::OwnedFile;
+use tacit_store::images::photos::Size;
 use tacit_store::images::{self, NewImage, RestoredPhoto};
 use tokio::sync::Semaphore;
 
-use super::download;
-use super::files;
 use super::plan::{Candidate, Origin};
+use super::{download, files};
 use crate::jobs::Job;
 use crate::{Core, Result, blocking, digest};
 
@@ -84,6 +84,7 @@ impl Preparer {
         let is_lost = match &stored {
             Some(stored) => {
                 let owned = OwnedFile {
+                    size: Size::Full,
                     digest: stored.photo.clone(),
                     needs_thumbnail: true,
                 };

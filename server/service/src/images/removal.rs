@@ -5,8 +5,7 @@ use tacit_domain::images::{Digest, ImageSet};
 use tacit_domain::markdown;
 use tacit_domain::tasks::Task;
 use tacit_domain::words::{grouped, plural};
-use tacit_store::collect::batches;
-use tacit_store::collect::task;
+use tacit_store::collect::{batches, task};
 use tacit_store::images::removal::{self, ImageInUse};
 use tacit_store::images::{self, browse};
 use tacit_store::study::{conditions, studies};
@@ -41,6 +40,13 @@ pub async fn remove(
     if let Some(ImageInUse { image, study }) = removal::captioned(&mut tx, &chosen).await? {
         return Err(Error::conflict(format!(
             "nothing was removed: {image} has captions in the study “{study}”"
+        )));
+    }
+    if let Some(ImageInUse { image, study }) =
+        store::lookalikes::shown_to_workers(&mut tx, &chosen).await?
+    {
+        return Err(Error::conflict(format!(
+            "nothing was removed: workers have seen {image} among lookalikes in the study “{study}”"
         )));
     }
     let mut to_lay_out = Vec::new();

@@ -1,4 +1,4 @@
-//! A whole install as one zip: a manifest, each table as lines of JSON, and the photos. It is the
+//! A whole install as one zip: a manifest, each table as lines of JSON, the photos and the recordings. It is the
 //! same from either database, and goes back into either.
 
 use std::collections::HashSet;
@@ -8,6 +8,7 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use anyhow::Context;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use tacit_domain::images::Digest;
 use tacit_store::dump::{self, Table};
 use tacit_store::files::OwnedFile;
@@ -22,7 +23,6 @@ use crate::review::after_migration;
 use crate::{Core, Error, Result, digest};
 
 const MANIFEST: &str = "tacit-backup.json";
-const SIZES: [Size; 2] = [Size::Full, Size::Thumbnail];
 
 type Archive = ZipArchive<BufReader<File>>;
 
@@ -37,38 +37,49 @@ pub struct Contents {
     pub photos: usize,
     /// The database names them, and they are missing or damaged, or lack their thumbnail.
     pub missing_photos: usize,
+    /// A recording is in many files.
+    pub sound_files: usize,
+    pub missing_sound_files: usize,
 }
 
 /// The undamaged files that have gone into a backup, or come out of one.
 #[derive(Default)]
 struct WholeFiles {
-    photos: HashSet<Digest>,
+    /// Photos, and the files of recordings.
+    originals: HashSet<Digest>,
     thumbnails: HashSet<Digest>,
 }
 
 impl WholeFiles {
     /// Notes a file if it is whole, and tells whether it is.
-    fn admit(&mut self, photo: &Digest, size: Size, jpeg: &[u8]) -> bool {
+    fn admit(&mut self, file: &Digest, size: Size, content: &[u8]) -> bool {
         let (is_whole, admitted) = match size {
-            Size::Full => (digest(jpeg) == *photo, &mut self.photos),
-            Size::Thumbnail => (!jpeg.is_empty(), &mut self.thumbnails),
+            Size::Full | Size::Sound => (digest(content) == *file, &mut self.originals),
+            Size::Thumbnail => (!content.is_empty(), &mut self.thumbnails),
         };
         if is_whole {
-            admitted.insert(photo.clone());
+            admitted.insert(file.clone());
         }
         is_whole
     }
 
     fn contents(&self, rows: usize, owned: &[OwnedFile]) -> Contents {
         let is_whole = |file: &&OwnedFile| {
-            self.photos.contains(&file.digest)
+            self.originals.contains(&file.digest)
                 && (!file.needs_thumbnail || self.thumbnails.contains(&file.digest))
         };
-        let photos = owned.iter().filter(is_whole).count();
+        let [(photos, missing_photos), (sound_files, missing_sound_files)] =
+            [Size::Full, Size::Sound].map(|size| {
+                let all = owned.iter().filter(|file| file.size == size);
+                let whole = all.clone().filter(is_whole).count();
+                (whole, all.count() - whole)
+            });
         Contents {
             rows,
             photos,
-            missing_photos: owned.len() - photos,
+            missing_photos,
+            sound_files,
+            missing_sound_files,
         }
     }
 }
@@ -107,25 +118,30 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
             "this install is empty; are --data and --database-url the server’s?",
         ));
     }
-    let photos = store::files::owned(&mut conn).await?;
+    let owned = store::files::owned(&mut conn).await?;
     drop(conn);
 
     let mut whole = WholeFiles::default();
-    for (photo, size) in itertools::iproduct!(photos.iter().map(|file| &file.digest), SIZES) {
-        let jpeg = files::read(core, photo, size).await?.unwrap_or_default();
-        if whole.admit(photo, size, &jpeg) {
-            zip.start_file(
-                format!("{}/{photo}.jpg", size.folder()),
-                SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-            )?;
-            zip.write_all(&jpeg)?;
+    for file in &owned {
+        let thumbnail = (file.size == Size::Full).then_some(Size::Thumbnail);
+        for size in [file.size].into_iter().chain(thumbnail) {
+            let content = files::read(core, &file.digest, size)
+                .await?
+                .unwrap_or_default();
+            if whole.admit(&file.digest, size, &content) {
+                zip.start_file(
+                    format!("{}/{}.{}", size.folder(), file.digest, size.extension()),
+                    SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+                )?;
+                zip.write_all(&content)?;
+            }
         }
     }
     zip.finish()?
         .into_inner()
         .map_err(std::io::Error::from)?
         .sync_all()?;
-    Ok(whole.contents(rows, &photos))
+    Ok(whole.contents(rows, &owned))
 }
 
 /// Tells whether this file is a backup, of any release.
@@ -152,7 +168,7 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     // An install that holds nothing may still have removed files, whose paths must not be used again.
     files::remove_unowned(core).await?;
     let removed = store::files::removed(&mut core.db.read().await?).await?;
-    let whole = restore_photos(core, &mut zip, &removed).await?;
+    let whole = restore_files(core, &mut zip, &removed).await?;
 
     let mut change = core.db.change_schema().await?;
     require_empty(&mut change.tx).await?;
@@ -181,31 +197,36 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     Ok(whole.contents(rows, &owned))
 }
 
-/// Stores the backup's photos. A damaged one is left out, since the storage may still have it whole.
-async fn restore_photos(
+/// Stores the backup's photos and recordings. A damaged one is left out, since the storage may still have it whole.
+async fn restore_files(
     core: &Core,
     zip: &mut Archive,
     removed: &[StoredFile],
 ) -> Result<WholeFiles> {
     let generations = removed.iter().counts_by(|file| &file.digest);
     let mut whole = WholeFiles::default();
-    for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
+    for (index, &size) in itertools::iproduct!(0..zip.len(), Size::VARIANTS) {
         let mut entry = zip.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let digest = name
             .strip_prefix(&format!("{}/", size.folder()))
-            .and_then(|name| name.strip_suffix(".jpg")?.parse::<Digest>().ok());
+            .and_then(|name| {
+                name.strip_suffix(size.extension())?
+                    .strip_suffix('.')?
+                    .parse::<Digest>()
+                    .ok()
+            });
         if let Some(digest) = digest {
-            let mut jpeg = Vec::new();
+            let mut content = Vec::new();
             entry
-                .read_to_end(&mut jpeg)
+                .read_to_end(&mut content)
                 .with_context(|| format!("{name} is damaged"))?;
-            if !whole.admit(&digest, size, &jpeg) {
+            if !whole.admit(&digest, size, &content) {
                 continue;
             }
             let generation = generations.get(&digest).copied().unwrap_or(0);
             let file = StoredFile { digest, generation };
-            core.photos.put(&file, size, jpeg).await?;
+            core.photos.put(&file, size, content).await?;
         }
     }
     Ok(whole)

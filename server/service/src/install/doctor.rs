@@ -10,7 +10,7 @@ use tacit_domain::words::{grouped, plural};
 use tacit_store as store;
 use tacit_store::files::{FileOwner, OwnerKind};
 
-use crate::images::files;
+use crate::images::{Size, files};
 use crate::{Core, Error, Result, accounts, jobs, pay, study};
 
 /// How many lost photos are named for each image set, benchmark or audit.
@@ -67,6 +67,7 @@ async fn check_photos(core: &Core) -> Result<String> {
 async fn find_lost_photos(core: &Core) -> Result<String> {
     let owned = store::files::owned(&mut core.db.read().await?).await?;
     let total = owned.len();
+    let sound_files = owned.iter().filter(|file| file.size == Size::Sound).count();
     let lost = files::lost_among(core, owned).await?;
 
     let conn = &mut core.db.read().await?;
@@ -76,7 +77,14 @@ async fn find_lost_photos(core: &Core) -> Result<String> {
     }
     // A photo that was removed during the check has no owner now.
     if owners.is_empty() {
-        let checked = format!("{} checked", plural(total, "photo"));
+        let photos = plural(total - sound_files, "photo");
+        let checked = match sound_files {
+            0 => format!("{photos} checked"),
+            _ => format!(
+                "{photos} and {} of recordings checked",
+                plural(sound_files, "file")
+            ),
+        };
         return Ok(if store::files::await_removal(conn).await? {
             format!(
                 "{checked}; others are yet to be removed, by the server or by: tacit jobs resume"
@@ -107,6 +115,11 @@ fn describe_loss(kind: OwnerKind, owner: &str, lost: &[FileOwner]) -> String {
         named = format!("{named} and {} more", grouped(lost.len() - NAMED_PHOTOS));
     }
     let (what, command) = match kind {
+        OwnerKind::Recording => {
+            return format!(
+                "the study “{owner}” has lost sound of {named}.\n  Only a backup can bring it back"
+            );
+        }
         OwnerKind::ImageSet => ("set", format!("images import {owner} PATH --only-lost")),
         OwnerKind::Benchmark => ("benchmark", format!("benchmarks import {owner} FILE")),
         // Photos are stored by their content, so any set will do.

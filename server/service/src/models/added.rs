@@ -106,6 +106,6 @@ pub(super) fn require_unchanged(model: &Model, earlier: Option<Sent>) -> Result<
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is passed to `map_err`")]
-pub(super) fn outside(failure: Failure) -> Error {
+pub(crate) fn outside(failure: Failure) -> Error {
     Error::outside(failure.to_string())
 }

@@ -182,7 +182,7 @@ impl RunKind for Answering {
             Question {
                 name: format!("item {} of {name}", item.position),
                 prompt: item.options.in_order(&shown).prompt(),
-                photo: item.photo.digest,
+                photos: vec![item.photo.digest],
                 topic: Topic::Item(AskedItem {
                     set,
                     position: item.position,

@@ -9,10 +9,11 @@ use tacit_domain::length::LengthRule;
 use tacit_domain::markdown;
 use tacit_domain::models::prompts::{self, Prompt};
 use tacit_domain::models::{Model, Tally};
-use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
+use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study, tag_text};
 use tacit_domain::words::listed;
 use tacit_store::collect::authors;
 use tacit_store::collect::captions::{self, Caption, NewCaption, Origin};
+use tacit_store::images::tags;
 use tacit_store::models::requests;
 use tacit_store::models::topic::{AskedPhoto, Topic};
 use tacit_store::models::unanswered::{self, Amount};
@@ -69,6 +70,12 @@ async fn targets(
         ));
     }
     let target = |source: &Condition| {
+        if let Some(manner) = source.spec.manner.in_words() {
+            return Err(Error::conflict(format!(
+                "the captions of “{}” are {manner}, which a model’s would not be. Name another condition",
+                source.spec.name
+            )));
+        }
         if !markdown::photos_in(&source.spec.instructions).is_empty() {
             return Err(Error::conflict(format!(
                 "the instructions of “{}” show example photos, which a model is not sent. Name a condition without any",
@@ -232,17 +239,31 @@ impl RunKind for Captioning {
             .find(|stored| self.conditions.len() > 1 && stored.id == condition.id)
             .map(|stored| format!(" in “{}”", stored.spec.name))
             .unwrap_or_default();
-        let question = |photo: unanswered::Photo| Question {
-            topic: Topic::Photo(AskedPhoto {
-                condition: condition.id,
-                image: photo.image,
-                caption: None,
-            }),
-            photo: photo.digest,
-            name: photo.name + &suffix,
-            prompt: Prompt::for_free_text(&condition.prompt),
+        let mut tags =
+            tags::of_images(conn, &photos.iter().map(|photo| photo.image).collect_vec()).await?;
+        let question = |photo: unanswered::Photo| {
+            let prompt = tag_text::for_model(
+                &condition.prompt,
+                &tags.remove(&photo.image).unwrap_or_default(),
+            );
+            let prompt = prompt.ok_or_else(|| {
+                Error::conflict(format!(
+                    "{} lacks a tag that the instructions take a text from",
+                    photo.name
+                ))
+            })?;
+            Ok::<_, Error>(Question {
+                topic: Topic::Photo(AskedPhoto {
+                    condition: condition.id,
+                    image: photo.image,
+                    caption: None,
+                }),
+                photos: vec![photo.digest],
+                name: photo.name + &suffix,
+                prompt: Prompt::for_free_text(prompt),
+            })
         };
-        Ok(Some(photos.into_iter().map(question).collect()))
+        photos.into_iter().map(question).try_collect().map(Some)
     }
 
     /// Stores each whole reply as a caption, with its hits.

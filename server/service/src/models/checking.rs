@@ -11,6 +11,7 @@ use tacit_domain::review::label::Verdict;
 use tacit_domain::study::Study;
 use tacit_store::checks::queue;
 use tacit_store::models::topic::{AskedCaption, Topic};
+use tacit_store::models::unanswered::OfCaptions;
 use tacit_store::models::{requests, unanswered};
 use tacit_store::review::Owner;
 use tacit_store::study::studies;
@@ -35,7 +36,7 @@ pub(super) async fn scope(conn: &mut Conn, study: &Study, model: &Model) -> Resu
     )?;
     Ok(Scope {
         in_words: format!("check the captions of “{}”", study.settings.slug),
-        amount: unanswered::count_captions(conn, study.id, name).await?,
+        amount: unanswered::count_captions(conn, study.id, OfCaptions::Check, name).await?,
         earlier: Box::new(Checking { study: study.id }),
     })
 }
@@ -80,7 +81,15 @@ impl RunKind for Checking {
         cursor: &mut Cursor,
         limit: usize,
     ) -> Result<Option<Vec<Question>>> {
-        let captions = unanswered::captions(conn, self.study, model, cursor.after, limit).await?;
+        let captions = unanswered::captions(
+            conn,
+            self.study,
+            OfCaptions::Check,
+            model,
+            cursor.after,
+            limit,
+        )
+        .await?;
         let Some(last) = captions.last() else {
             return Ok(None);
         };
@@ -95,7 +104,7 @@ impl RunKind for Checking {
                 id: caption.id,
                 verdict: None,
             }),
-            photo: caption.digest,
+            photos: vec![caption.digest],
         };
         Ok(Some(captions.into_iter().map(question).collect()))
     }

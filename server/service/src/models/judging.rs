@@ -110,7 +110,7 @@ impl RunKind for Judging {
                     keywords: hit.keywords,
                     prediction: None,
                 }),
-                photo: hit.digest,
+                photos: vec![hit.digest],
             })
         };
         Ok(Some(hits.into_iter().filter_map(question).collect()))
@@ -131,6 +131,7 @@ impl RunKind for Judging {
             Topic::Hit(hit) => Some(hit.id),
             Topic::Objects(_)
             | Topic::Suggestion(_)
+            | Topic::Guess(_)
             | Topic::Photo(_)
             | Topic::Item(_)
             | Topic::Caption(_) => None,

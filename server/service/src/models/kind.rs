@@ -60,7 +60,8 @@ pub(super) struct Question {
     pub topic: Topic,
     /// What the run's report calls the photo, the hit or the item.
     pub name: String,
-    pub photo: Digest,
+    /// All but a guess have one.
+    pub photos: Vec<Digest>,
     pub prompt: Prompt,
 }
 

@@ -70,7 +70,7 @@ impl RunKind for Listing {
         let question = |photo: unanswered::Photo| Question {
             topic: Topic::Objects(photo.image),
             name: photo.name,
-            photo: photo.digest,
+            photos: vec![photo.digest],
             prompt: Prompt::for_free_text(lists::FOR_OBJECTS),
         };
         Ok(Some(photos.into_iter().map(question).collect()))

@@ -12,7 +12,7 @@ use tacit_store::benchmarks::answers;
 use tacit_store::models::rereading::{self, ReadRequest};
 use tacit_store::models::topic::Topic;
 
-use super::{answering, checking, judging};
+use super::{answering, checking, guessing, judging};
 use crate::{Actor, Core, Result, changes};
 
 const REQUESTS_PER_STEP: usize = 500;
@@ -100,6 +100,11 @@ async fn read_request(tx: &mut Tx, request: &mut ReadRequest) -> Result<bool> {
             let earlier = hit.prediction;
             (request.outcome, hit.prediction) = judging::read(&completion);
             Ok(hit.prediction != earlier)
+        }
+        Topic::Guess(guess) => {
+            let earlier = guess.chosen_place;
+            (request.outcome, guess.chosen_place) = guessing::read(guess.among, &completion);
+            Ok(guess.chosen_place != earlier)
         }
         Topic::Caption(caption) => {
             let earlier = caption.verdict;

@@ -182,12 +182,19 @@ async fn ask_all(
 }
 
 async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answered> {
-    let jpeg = images::photo(core, &question.photo, Size::Full).await?;
+    let mut files = Vec::new();
+    for photo in &question.photos {
+        files.push(images::photo(core, photo, Size::Full).await?);
+    }
+    let jpegs: Vec<_> = files.iter().map(AsRef::as_ref).collect();
     let Exchange {
         settings,
         raw_reply,
         completion,
-    } = client.ask(&question.prompt, &jpeg).await.map_err(outside)?;
+    } = client
+        .ask(&question.prompt, &jpegs)
+        .await
+        .map_err(outside)?;
     let request = NewRequest {
         topic: question.topic,
         prompt: question.prompt.text,

@@ -12,7 +12,7 @@ use super::kind::{Cursor, RunKind};
 use super::run::{Run, Running};
 use super::task::Task;
 use crate::jobs::{self, Job};
-use crate::{Actor, Core, Error, Result, changes};
+use crate::{Actor, Core, Error, Result, changes, lookalikes};
 
 /// A plan reads this many questions at a time.
 const PAGE: usize = 2_000;
@@ -33,8 +33,11 @@ impl Assignment {
         jobs::wait_for(core, |status| self.is_like(status)).await
     }
 
-    /// Counts the requests that the run would make. It sends and changes nothing.
+    /// Counts the requests that the run would make. It sends nothing.
     pub async fn plan(&self, core: &Core) -> Result<Plan> {
+        if let Task::Guess(study) = &self.task {
+            lookalikes::find_missing(core, study).await?;
+        }
         let conn = &mut core.db.snapshot().await?;
         let scope = self.task.scope(conn, &self.model).await?;
         let amount = scope.amount;
@@ -45,7 +48,7 @@ impl Assignment {
             task: scope.in_words,
             sends_captions: matches!(
                 self.task,
-                Task::Judge(_) | Task::Check(_) | Task::Suggest(_)
+                Task::Judge(_) | Task::Check(_) | Task::Guess(_) | Task::Suggest(_)
             ),
             answered: amount.all - requests - amount.without_photo,
             without_photo: amount.without_photo,

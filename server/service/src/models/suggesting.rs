@@ -103,7 +103,7 @@ impl RunKind for Suggesting {
                 &redactor.caption(&caption.text, caption.writer),
             )),
             topic: Topic::Suggestion(caption.id),
-            photo: caption.digest,
+            photos: vec![caption.digest],
         };
         Ok(Some(captions.into_iter().map(question).collect()))
     }

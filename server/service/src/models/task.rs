@@ -14,6 +14,7 @@ use tacit_store::{Conn, Tx};
 use super::answering::{self, Answering};
 use super::captioning::{self, Captioning};
 use super::checking::{self, Checking};
+use super::guessing::{self, Guessing};
 use super::judging::{self, Judging};
 use super::kind::{RunKind, Scope};
 use super::listing::{self, Listing};
@@ -30,6 +31,8 @@ pub enum Task {
     },
     Judge(Subject),
     Check(Box<Study>),
+    /// The study is the guess, and not the one that has the captions.
+    Guess(Box<Study>),
     ListObjects(Box<Study>),
     Suggest(Box<Study>),
     /// The model's name is the label of its answers.
@@ -47,6 +50,7 @@ pub(super) enum Topics {
     Hits(Judging),
     Items(Answering),
     Captions(Checking),
+    Guesses(Guessing),
     Objects(Listing),
     Suggestions(Suggesting),
 }
@@ -57,6 +61,7 @@ impl Topics {
             Self::Photos(captioning) => captioning,
             Self::Hits(judging) => judging,
             Self::Captions(checking) => checking,
+            Self::Guesses(guessing) => guessing,
             Self::Objects(listing) => listing,
             Self::Suggestions(suggesting) => suggesting,
             Self::Items(answering) => answering,
@@ -72,6 +77,7 @@ impl Task {
             }
             Self::ListObjects(study) => listing::scope(conn, study, model).await,
             Self::Suggest(study) => suggesting::scope(conn, study, model).await,
+            Self::Guess(study) => guessing::scope(conn, study, model).await,
             Self::Check(study) => checking::scope(conn, study, model).await,
             Self::Judge(subject) => judging::scope(conn, subject, model).await,
             Self::Answer { benchmarks, limit } => {
@@ -88,6 +94,7 @@ impl Task {
             }
             Self::ListObjects(study) => Topics::Objects(Listing { study: study.id }),
             Self::Suggest(study) => Topics::Suggestions(Suggesting { study: study.id }),
+            Self::Guess(study) => Topics::Guesses(guessing::prepare(tx, study).await?),
             Self::Check(study) => Topics::Captions(Checking { study: study.id }),
             Self::Judge(subject) => Topics::Hits(judging::prepare(tx, subject).await?),
             Self::Answer { benchmarks, limit } => {
@@ -101,6 +108,7 @@ impl Task {
             Self::Caption { study, .. } => NewJob::on_study(JobKind::CaptionWithModel, study),
             Self::ListObjects(study) => NewJob::on_study(JobKind::ListObjectsWithModel, study),
             Self::Suggest(study) => NewJob::on_study(JobKind::SuggestWithModel, study),
+            Self::Guess(study) => NewJob::on_study(JobKind::GuessWithModel, study),
             Self::Check(study) => NewJob::on_study(JobKind::CheckWithModel, study),
             Self::Judge(subject) => NewJob::on_subject(JobKind::JudgeWithModel, subject),
             Self::Answer { .. } => NewJob::on(JobKind::AnswerWithModel, model.name.as_str()),
@@ -113,6 +121,7 @@ impl Task {
             Self::Caption { study, .. } => format!("caption “{}”", study.settings.slug),
             Self::ListObjects(study) => format!("list the objects of “{}”", study.settings.slug),
             Self::Suggest(study) => format!("suggest types for “{}”", study.settings.slug),
+            Self::Guess(study) => format!("guess in “{}”", study.settings.slug),
             Self::Check(study) => format!("check “{}”", study.settings.slug),
             Self::Judge(subject) => format!("judge “{}”", subject.name()),
             Self::Answer { benchmarks, .. } => {
@@ -129,6 +138,7 @@ impl Task {
             Self::Caption { .. } => vec![edit::asked_for_captions(model.name.as_str())],
             Self::Judge(_)
             | Self::Check(_)
+            | Self::Guess(_)
             | Self::ListObjects(_)
             | Self::Suggest(_)
             | Self::Answer { .. } => Vec::new(),
@@ -141,6 +151,7 @@ impl Task {
             Self::Caption { .. }
             | Self::Judge(_)
             | Self::Check(_)
+            | Self::Guess(_)
             | Self::ListObjects(_)
             | Self::Suggest(_) => "a model is already doing this here",
             Self::Answer { .. } => "this model is already answering benchmarks",

@@ -3,20 +3,18 @@
 use itertools::Itertools;
 use tacit_domain::author::{AuthorKind, AuthorName};
 use tacit_domain::collect::signals::Signal;
-use tacit_domain::id::AuthorId;
-use tacit_domain::id::LabelId;
-use tacit_domain::id::{CaptionId, ImageId};
+use tacit_domain::id::{AuthorId, CaptionId, ImageId, ItemId, LabelId};
 use tacit_domain::results::caption::{Caption, Hit, PastLabel};
 use tacit_domain::results::gallery::{Found, MAX_FOR_ONE_PHOTO, Search};
 use tacit_domain::review::console::HitVersion;
 use tacit_domain::review::history::History;
 use tacit_domain::study::Study;
 use tacit_store::checks::verdicts;
-use tacit_store::collect::authors;
-use tacit_store::collect::recollections;
+use tacit_store::collect::{authors, recollections};
 use tacit_store::results::finished::{self, CaptionRow, Whose};
 use tacit_store::results::search::{self, Wanted};
 use tacit_store::review::{hit_states, hits, labels};
+use tacit_store::speech::takes;
 use tacit_store::{Conn, images, versions};
 
 use crate::collect::submissions;
@@ -112,7 +110,15 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
     let images = images::by_ids(conn, &rows.iter().map(|row| row.image_id).collect_vec()).await?;
     let mut checks = verdicts::of_captions(conn, &caption_ids).await?;
     let collected_again = recollections::among(conn, &caption_ids).await?;
+    let spoken = rows
+        .iter()
+        .filter(|row| row.spoken.is_some())
+        .map(|row| ItemId(row.id.0))
+        .collect_vec();
+    let recordings = takes::recordings(conn, &spoken).await?;
     let caption = |row: CaptionRow| Caption {
+        has_recording: recordings.contains_key(&ItemId(row.id.0)),
+        spoken: row.spoken,
         checks: checks.remove(&row.id).unwrap_or_default(),
         model_check: row.checking_model.zip(row.model_check),
         is_collected_again: collected_again.contains(&row.id),

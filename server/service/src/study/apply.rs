@@ -26,9 +26,9 @@ use super::guards::{
 };
 use super::layout::{self, Images, PendingLayout};
 use super::lookup::stored_spec;
-use super::{exploratory, growth, listings, plan, survey};
+use super::{exploratory, growth, listings, needs, plan, survey};
 use crate::review::rules_change::PendingRulesChange;
-use crate::{Actor, Core, Error, Result, Watcher, changes};
+use crate::{Actor, Core, Error, Result, Watcher, changes, lookalikes};
 
 pub struct Applied {
     pub study: Study,
@@ -82,7 +82,9 @@ pub async fn create(
     {
         return Err(slug_is_taken());
     }
-    Ok(write(core, tx, actor, None, spec, scope).await?.study)
+    Ok(Box::pin(write(core, tx, actor, None, spec, scope))
+        .await?
+        .study)
 }
 
 fn slug_is_taken() -> Error {
@@ -176,6 +178,7 @@ async fn write_rows(
     if let Some(before) = before {
         warnings.extend(keep_invitations(tx, before, &mut spec, scope).await?);
         protect_collected(tx, before, &mut spec).await?;
+        needs::protect_begun(tx, before, &spec).await?;
         survey::prepare_change(tx, before, &spec.settings.survey).await?;
         let old = stored_spec(tx, before).await?;
         deferred = defer_rules(tx, before, &old, &mut spec, scope).await?;
@@ -204,6 +207,10 @@ async fn write_rows(
     lexicons::save(tx, study.id, &spec.lexicon).await?;
     let given_out_before = given_out(tx, &study).await?;
     save_conditions(tx, &study, &spec, scope).await?;
+    let study = studies::get(tx, study.id).await?;
+    if before.is_some_and(|before| lookalike_choice(before) != lookalike_choice(&study)) {
+        lookalikes::forget_unused(tx, &study).await?;
+    }
     if study.state.has_opened() {
         require_ready(tx, &study).await?;
     }
@@ -458,6 +465,16 @@ fn image_choice(Study { settings, .. }: &Study) -> impl PartialEq {
         &settings.source,
         settings.first_images,
         settings.group_size(),
+    )
+}
+
+/// Returns the settings that decide which photos are shown together.
+fn lookalike_choice(Study { settings, .. }: &Study) -> impl PartialEq {
+    (
+        &settings.source,
+        settings.first_images,
+        &settings.lookalikes_by,
+        settings.among,
     )
 }
 

@@ -12,9 +12,9 @@ use tacit_store::collect::loaded;
 use tacit_store::study::{deletion, studies};
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
-use crate::Error;
+use crate::images::files;
 use crate::jobs::{Job, Work};
-use crate::{Actor, Core, Result, changes, confirm};
+use crate::{Actor, Core, Error, Result, changes, confirm};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Deletion {
@@ -53,6 +53,12 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
         return Err(Error::conflict(format!(
             "the study “{}” checks its captions; delete that first",
             check.settings.slug
+        )));
+    }
+    if let Some(guess) = source::guesses_of(&mut step.tx, &study).await?.first() {
+        return Err(Error::conflict(format!(
+            "the study “{}” guesses the photos of its captions; delete that first",
+            guess.settings.slug
         )));
     }
     let warnings = later_checks_lost(&mut step.tx, &study).await?;
@@ -106,6 +112,7 @@ impl Work for Deletion {
 
     async fn run(self, job: &mut Job) -> Result<Vec<String>> {
         delete_rows(job, self.study).await?;
+        files::remove_unowned(&job.core).await?;
         if self.keeps_upgrade_copies {
             job.core.db.flush_log().await?;
             return Ok(self.warnings);

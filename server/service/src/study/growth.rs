@@ -1,18 +1,19 @@
 //! Giving a running study further items: more photos of its set, or the captions that its source has gained.
 
 use tacit_domain::change::amendment::DataAction;
+use tacit_domain::id::ImageId;
 use tacit_domain::jobs::JobKind;
 use tacit_domain::study::{Study, StudyState};
 use tacit_domain::words::plural;
-use tacit_store::Conn;
 use tacit_store::collect::batches;
-use tacit_store::jobs;
 use tacit_store::study::studies;
+use tacit_store::{Conn, jobs};
 
 use super::layout::{self, Images};
+use super::needs;
 use crate::collect::recollection;
-use crate::tasks::check::supply;
-use crate::{Actor, Core, Error, Result, changes, images};
+use crate::tasks::pool::supply;
+use crate::{Actor, Core, Error, Result, changes, images, lookalikes};
 
 /// With this many batches to do, an arrival need not wait for a look at the source.
 const PLENTY_OF_BATCHES: usize = 50;
@@ -38,7 +39,18 @@ pub async fn add_photos(core: &Core, actor: &Actor, study: &Study) -> Result<Str
             "photos are still being imported into its image set; add them once they are all there",
         ));
     }
-    let added = layout::further_items(&mut tx, &study).await?.len();
+    let further = layout::further_items(&mut tx, &study).await?;
+    let further: Vec<_> = further.iter().map(|shown| ImageId(shown.0)).collect();
+    if let Some(lack) = needs::lacking_tags(&mut tx, &study, &further)
+        .await?
+        .into_iter()
+        .next()
+    {
+        return Err(Error::conflict(format!(
+            "nothing was added to the study, since {lack}"
+        )));
+    }
+    let added = further.len();
     if added == 0 {
         return Ok(match study.settings.first_images {
             Some(first) => format!(
@@ -73,6 +85,7 @@ pub async fn add_photos(core: &Core, actor: &Actor, study: &Study) -> Result<Str
     if let Some(pending) = pending {
         pending.run().await?;
     }
+    lookalikes::find_missing(core, &study).await?;
     let more = batches::count(&mut core.db.read().await?, study.id)
         .await?
         .total
@@ -83,10 +96,13 @@ pub async fn add_photos(core: &Core, actor: &Actor, study: &Study) -> Result<Str
     ))
 }
 
-/// Gives a check batches for the captions that its source has gained, and takes from any study the work that is no longer needed.
+/// Gives new photos their lookalikes, and a check or a guess batches for the captions that its source has gained, and takes from any study the work that is no longer needed.
 pub async fn catch_up(core: &Core, study: &Study) -> Result<()> {
     if study.state == StudyState::Closed {
         return Ok(());
+    }
+    if study.state.has_opened() {
+        lookalikes::find_missing(core, study).await?;
     }
     if !study.settings.task.description().groups_as_workers_come {
         return recollection::withdraw_unneeded(core, study).await;

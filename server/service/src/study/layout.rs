@@ -16,7 +16,7 @@ use tacit_store::study::layout::{self, GroupedItem, NewBatch};
 use tacit_store::{Tx, jobs};
 
 use crate::jobs::{Job, NewJob, Work};
-use crate::tasks::check::supply;
+use crate::tasks::pool::supply;
 use crate::{Actor, Core, Error, Result, tasks};
 
 const MAX_BATCHES: usize = 1_000_000;

@@ -14,6 +14,7 @@ mod list;
 pub mod listings;
 mod lookup;
 mod manage;
+mod needs;
 mod overview;
 pub mod plan;
 pub(super) mod purge;

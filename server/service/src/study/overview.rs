@@ -13,10 +13,11 @@ use tacit_store::Conn;
 use tacit_store::checks::source;
 use tacit_store::collect::{batches, invitations, progress as collected, submissions};
 use tacit_store::images::objects;
+use tacit_store::speech::transcripts;
 use tacit_store::study::{conditions, layout, listings, studies};
 
-use super::growth;
 use super::lookup::stored_spec;
+use super::{growth, needs};
 use crate::{Core, Result, tasks};
 
 pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
@@ -190,11 +191,26 @@ pub(crate) async fn plan_checklist(core: &Core, study: &Study) -> Result<Checkli
     }
     list.warnings
         .extend((images < wanted).then(|| Warning::SetHasGrown(wanted - images)));
-    if settings.task == Task::Check {
+    list.warnings.extend(
+        needs::lacking(conn, study)
+            .await?
+            .into_iter()
+            .map(Warning::Lacks),
+    );
+    if study.has_speech {
+        list.warnings.extend(
+            transcripts::backlog(conn, study.id)
+                .await?
+                .notice()
+                .map(Warning::Untranscribed),
+        );
+    }
+    if matches!(settings.task, Task::Check | Task::Guess) {
         for other in source::sharing_captions(conn, study).await? {
             let has_other_ids =
                 other.is_purged || other.settings.recruitment != settings.recruitment;
             if other.id != study.id
+                && other.settings.task != Task::Guess
                 && has_other_ids
                 && collected::first_consent(conn, other.id).await?.is_some()
             {

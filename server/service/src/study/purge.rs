@@ -1,4 +1,4 @@
-//! The job that purges a finished study of its participants' ids.
+//! The job that purges a finished study of its participants' ids and voices.
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -6,15 +6,17 @@ use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::redaction::IN_PLACE_OF_QUOTATION;
 use tacit_domain::study::{Study, StudyState};
 use tacit_domain::tasks::Task;
+use tacit_domain::words::plural;
 use tacit_store::checks::source;
 use tacit_store::pay::payroll;
+use tacit_store::speech::{captions as spoken, takes, transcripts};
 use tacit_store::study::purge::{self, Replacement, TypedColumn, TypedText};
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
-use crate::Error;
+use crate::collect::microphone;
+use crate::images::files;
 use crate::jobs::{Job, Work};
-use crate::redaction;
-use crate::{Actor, Core, Result, changes, confirm};
+use crate::{Actor, Core, Error, Result, changes, confirm, redaction};
 
 /// How many texts are searched for ids between two steps.
 const PAGE: usize = 5_000;
@@ -48,9 +50,28 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
         study,
         submissions_with_ids,
     } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
+    let awaited = transcripts::backlog(&mut step.tx, study.id)
+        .await?
+        .awaited_captions;
+    if awaited > 0 && study.settings.transcriber.is_some() {
+        return Err(Error::conflict(format!(
+            "a purge deletes the recordings, and {} would never be transcribed. Run “tacit models transcribe {}”, or to give them up take the transcriber out of the settings",
+            plural(awaited, "spoken caption"),
+            study.settings.slug
+        )));
+    }
+    spoken::give_up_awaited(&mut step.tx, study.id).await?;
+    microphone::forget_people(&mut step.tx, study.id).await?;
     let related = source::sharing_captions(&mut step.tx, &study).await?;
-    let is_open_check =
-        |other: &&Study| other.settings.task == Task::Check && other.state != StudyState::Closed;
+    let is_open_check = |other: &&Study| {
+        let needs_ids = match other.settings.task {
+            Task::Check => true,
+            // It needs those of writers and checkers, and of no other guessers.
+            Task::Guess => study.settings.task != Task::Guess,
+            Task::Caption | Task::Benchmark => false,
+        };
+        needs_ids && other.state != StudyState::Closed
+    };
     if let Some(check) = related.iter().find(is_open_check) {
         return Err(Error::conflict(format!(
             "the study “{}” needs the ids, to give nobody their own caption; close or delete that first",
@@ -79,6 +100,7 @@ impl Work for Purge {
         // The texts come first, because it takes the ids to find them there.
         remove_from_texts(job, self).await?;
         remove_from_rows(job).await?;
+        remove_recordings(job).await?;
         job.core.remove_traces().await
     }
 
@@ -132,6 +154,25 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
         }
     }
     Ok(())
+}
+
+async fn remove_recordings(job: &mut Job) -> Result<()> {
+    // A take has about this many files.
+    const ROWS_OF_A_TAKE: usize = 30;
+    loop {
+        let mut step = job.step().await?;
+        let deleted = takes::delete_some(
+            &mut step.tx,
+            job.study()?,
+            step.limit.div_ceil(ROWS_OF_A_TAKE),
+        )
+        .await?;
+        job.commit_without_checkpoint(step, JobProgress::default())
+            .await?;
+        if deleted == 0 {
+            return files::remove_unowned(&job.core).await;
+        }
+    }
 }
 
 async fn remove_from_rows(job: &mut Job) -> Result<()> {

@@ -6,7 +6,7 @@ use tacit_store::study::studies;
 use super::guards::require_ready;
 use super::layout::{self, Images};
 use super::{growth, plan};
-use crate::{Actor, Core, Error, Result, changes, images};
+use crate::{Actor, Core, Error, Result, changes, images, lookalikes};
 
 pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
     let freezes = study.state == StudyState::Draft
@@ -62,6 +62,7 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
     let study = Study { state, ..study };
     let mut pending_layout = None;
     if was_draft {
+        lookalikes::forget_unused(&mut tx, &study).await?;
         plan::freeze(core, &mut tx, &study, draft).await?;
         // Its images may have been imported after it was made.
         pending_layout = layout::begin(&mut tx, core, actor, &study, Images::TakeAnew).await?;

@@ -3,19 +3,25 @@
 use std::collections::{BTreeMap, HashMap};
 
 use async_trait::async_trait;
-use tacit_domain::collect::item::Shown;
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use tacit_domain::collect::item::{Response, Shown, ShownItem};
 use tacit_domain::collect::likeness::PlainWords;
-use tacit_domain::id::{AuthorId, ImageId, ShownId, SubmissionId};
+use tacit_domain::id::{AuthorId, ImageId, ItemId, ShownId, SubmissionId};
 use tacit_domain::parse::Slug;
-use tacit_domain::study::{Condition, Setting, Study};
+use tacit_domain::study::{Condition, Manner, Setting, Study, tag_text};
 use tacit_domain::tasks::caption::{self, signals};
 use tacit_store::collect::captions::{self, FinishedItem, NewCaption, Origin};
-use tacit_store::collect::shared_text;
+use tacit_store::collect::{items, shared_text};
+use tacit_store::images::tags;
+use tacit_store::lookalikes::{Grouping, of_items};
+use tacit_store::speech::{captions as spoken, takes};
+use tacit_store::study::conditions;
 use tacit_store::{Conn, Tx, images};
 
-use super::rules::{Finished, TaskRules};
+use super::rules::{Finished, NewWork, TaskRules};
 use crate::review::hits::HitWriter;
-use crate::{Core, Error, Result};
+use crate::{Core, Error, Result, lookalikes};
 
 pub(super) struct Caption;
 
@@ -64,6 +70,73 @@ impl TaskRules for Caption {
         Ok(shown.collect())
     }
 
+    async fn deal(&self, core: &Core, tx: &mut Tx, mut new: NewWork<'_>) -> Result<()> {
+        core.random.with(|rng| new.shown.shuffle(rng));
+        items::insert(tx, new.submission, &new.shown).await?;
+        let spec = conditions::get(tx, new.condition).await?.spec;
+        if spec.manner.among.is_none() && !spec.takes_tags() {
+            return Ok(());
+        }
+        let stored = items::of_submission(tx, new.submission).await?;
+        let images = stored
+            .iter()
+            .map(|item| (item.id, ImageId(item.shown.0)))
+            .collect_vec();
+        if let Some(among) = spec.manner.among {
+            lookalikes::deal(
+                core,
+                tx,
+                Grouping {
+                    study: new.study.id,
+                    among,
+                },
+                &images,
+            )
+            .await?;
+        }
+        let tags =
+            tags::of_images(tx, &images.iter().map(|&(_, image)| image).collect_vec()).await?;
+        let text = |(item, image): &(ItemId, ImageId)| {
+            Some((
+                *item,
+                tag_text::for_photo(&spec.instructions, tags.get(image)?)?,
+            ))
+        };
+        Ok(items::add_instructions(tx, &images.iter().filter_map(text).collect_vec()).await?)
+    }
+
+    async fn add_own_parts(
+        &self,
+        conn: &mut Conn,
+        study: &Study,
+        condition: &Condition,
+        all: &mut [ShownItem],
+    ) -> Result<()> {
+        let manner = condition.spec.manner;
+        if manner == Manner::default() && !condition.spec.takes_tags() {
+            return Ok(());
+        }
+        let ids = all.iter().map(|one| one.item.id).collect_vec();
+        let mut photos = of_items(conn, &ids).await?;
+        let mut instructions = items::instructions(conn, &ids).await?;
+        let mut recordings = takes::recordings(conn, &ids).await?;
+        for ShownItem { item, shown } in all {
+            shown.among = photos.remove(&item.id).unwrap_or_default();
+            shown.instructions = instructions.remove(&item.id);
+            if manner.is_spoken() {
+                let recording = recordings.remove(&item.id).unwrap_or_default();
+                shown.form.sound = Some(recording.sound(
+                    manner.seconds_needed(),
+                    study.settings.transcriber.is_some(),
+                ));
+                shown.recording = Some(recording);
+                // The page itself puts transcripts into the box.
+                item.inserted.untyped = 0;
+            }
+        }
+        Ok(())
+    }
+
     async fn record(&self, core: &Core, tx: &mut Tx, finished: Finished<'_>) -> Result<()> {
         let mut new = Vec::new();
         let mut by_fingerprint = BTreeMap::new();
@@ -91,6 +164,14 @@ impl TaskRules for Caption {
         }
         // A worker's captions belong to every version of the study.
         let ids = captions::insert(tx, &new, 0, core.clock.now()).await?;
+        for Response {
+            to, transcript_use, ..
+        } in finished.responses
+        {
+            if let Some(recording) = &to.shown.recording {
+                spoken::describe(tx, to.item.id, recording, *transcript_use).await?;
+            }
+        }
         mark_shared_text(tx, finished.submission, finished.author, &by_fingerprint).await?;
         let hits = HitWriter::of_study(tx, finished.study).await?;
         hits.add_captions(core, tx, &ids).await

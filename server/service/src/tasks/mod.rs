@@ -3,11 +3,12 @@
 
 mod benchmark;
 mod caption;
-pub(crate) mod check;
+mod check;
+mod guess;
+pub(crate) mod pool;
 mod rules;
 
-use tacit_domain::collect::item::Shown;
-use tacit_domain::collect::item::{Item, ShownItem};
+use tacit_domain::collect::item::{Item, Shown, ShownItem};
 use tacit_domain::study::{Condition, Study};
 use tacit_domain::tasks::Task;
 use tacit_store::Conn;
@@ -20,6 +21,7 @@ pub(crate) fn of(task: Task) -> &'static dyn TaskRules {
         Task::Caption => &caption::Caption,
         Task::Benchmark => &benchmark::Benchmark,
         Task::Check => &check::Check,
+        Task::Guess => &guess::Guess,
     }
 }
 
@@ -48,5 +50,8 @@ pub(crate) async fn show(
             item.id
         ))),
     };
-    items.into_iter().map(pair).collect()
+    let mut items = items.into_iter().map(pair).collect::<Result<Vec<_>>>()?;
+    task.add_own_parts(conn, study, condition, &mut items)
+        .await?;
+    Ok(items)
 }

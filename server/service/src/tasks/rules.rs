@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use rand::seq::SliceRandom;
-use tacit_domain::collect::item::{Response, Shown};
+use tacit_domain::collect::item::{Response, Shown, ShownItem};
 use tacit_domain::collect::visitor::{KnownParticipant, Visitor};
-use tacit_domain::id::BatchId;
-use tacit_domain::id::{AuthorId, ConditionId, ShownId, SubmissionId};
+use tacit_domain::id::{AuthorId, BatchId, ConditionId, ShownId, SubmissionId};
 use tacit_domain::parse::Slug;
 use tacit_domain::study::{Condition, Study};
 use tacit_store::collect::items;
@@ -35,6 +34,17 @@ pub(crate) trait TaskRules: Sync {
         condition: &Condition,
         ids: &[ShownId],
     ) -> Result<HashMap<ShownId, Shown>>;
+
+    /// Adds what differs between items that show the same thing.
+    async fn add_own_parts(
+        &self,
+        _: &mut Conn,
+        _: &Study,
+        _: &Condition,
+        _: &mut [ShownItem],
+    ) -> Result<()> {
+        Ok(())
+    }
 
     /// Stores what the responses come to, in rows that are deleted with their items. The submission
     /// is marked as finished by now, and has yet to get its status.
@@ -68,6 +78,7 @@ pub(crate) struct Person<'a> {
 pub(crate) struct NewWork<'a> {
     pub study: &'a Study,
     pub submission: SubmissionId,
+    pub condition: ConditionId,
     /// These two are absent for a preview.
     pub batch: Option<BatchId>,
     pub author: Option<AuthorId>,

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tacit_app::routes;
 use tacit_formats::images::coco;
-use tacit_service::Core;
 use tacit_service::install::demo::{self, Source};
-use tacit_service::study;
+use tacit_service::{Core, study};
 use url::Url;
 
 use super::serve::{self, Server};
@@ -48,6 +47,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     images::import(core, &slug, candidates).await?;
     Box::pin(Box::pin(demo::study(core, &slug))).await?;
     Box::pin(demo::sample::study(core)).await?;
+    Box::pin(demo::ways::study(core)).await?;
     demo::benchmark::add(core).await?;
     let (name, password) = demo::account(core).await?;
 
@@ -55,11 +55,12 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     let url = &server.own_url;
     print(format_args!(
         "\nThe paper's study is running as “{slug}”. “{}” holds generated data, to show review and \
-         results, and so does the benchmark “{}”.\n\n\
+         results, and so does the benchmark “{}”. To speak, or to describe among lookalikes, try the instructions of “{}”.\n\n\
          Take part as a worker:\n  {}\n\n\
          Sign in as a researcher:\n  {url}{}\n  name: {name}\n  password: {password}\n",
         demo::sample::SLUG,
         demo::benchmark::NAME,
+        demo::ways::SLUG,
         format_args!(
             "{url}{}?{}",
             routes::ARRIVE.path(&slug),

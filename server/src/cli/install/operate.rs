@@ -26,6 +26,11 @@ pub(crate) async fn backup(core: &Core, path: &Path, allow_missing_photos: bool)
             "it would lack {}, missing or damaged in the storage, which `tacit doctor` names. Is --images-url the server’s? If they are lost, add --allow-missing-photos",
             plural(contents.missing_photos, "photo")
         );
+        ensure!(
+            contents.missing_sound_files == 0 || allow_missing_photos,
+            "it would lack {} of recordings, missing or damaged in the storage, which `tacit doctor` names. If they are lost, add --allow-missing-photos",
+            plural(contents.missing_sound_files, "file")
+        );
         file.finish().map(|()| contents)
     };
     let contents = write
@@ -72,12 +77,22 @@ fn describe(
         rows,
         photos,
         missing_photos,
+        sound_files,
+        missing_sound_files,
     }: Contents,
 ) -> String {
     let lack = (missing_photos > 0)
         .then(|| format!(" (the backup lacks {})", plural(missing_photos, "photo")));
+    let sound = match (sound_files, missing_sound_files) {
+        (0, 0) => String::new(),
+        (_, 0) => format!(", with {} of recordings", plural(sound_files, "file")),
+        _ => format!(
+            ", with {} of recordings (the backup lacks {missing_sound_files})",
+            plural(sound_files, "file")
+        ),
+    };
     format!(
-        "{} and {}{}",
+        "{} and {}{}{sound}",
         plural(rows, "row"),
         plural(photos, "photo"),
         lack.unwrap_or_default()

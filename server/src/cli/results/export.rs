@@ -8,7 +8,7 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::results::export::{Exported, Format, IMAGEFOLDER_NOTE, Options, Table};
 use tacit_domain::words::plural;
 use tacit_service::Core;
-use tacit_service::results::exports;
+use tacit_service::results::{exports, quality};
 
 use crate::cli::arguments::{SubjectName, one_of};
 use crate::cli::console::warn;
@@ -22,7 +22,7 @@ pub(crate) struct Args {
     table: Table,
     #[command(flatten)]
     subject: SubjectName,
-    /// The last three are for captions only
+    /// The last four are for captions only
     #[arg(long, default_value = "csv", value_parser = one_of::<Format>(), ignore_case = true)]
     format: Format,
     /// For programs: no byte-order mark, and no ' before text that looks like a formula
@@ -91,6 +91,15 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
             exported
         }
     };
+    if let Some(study) = subject.study().filter(|_| table == Table::Captions) {
+        warn(quality::untranscribed(core, study).await?);
+    }
+    warn((exported.private_recordings > 0).then(|| {
+        format!(
+            "Left out: {}, whose workers were told that recordings are not published.",
+            plural(exported.private_recordings, "recording")
+        )
+    }));
     if let Some(verification) = exported.verification {
         tell!("{verification}");
     }

@@ -141,20 +141,19 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         ..comparing.into()
     };
     let study = study::get(core, &slug).await?;
-    let is_of_check = study.settings.task == Task::Check && chart.is_none();
+    let own_table = match study.settings.task {
+        Task::Check => Some(QualityTable::Checks),
+        Task::Guess => Some(QualityTable::Guesses),
+        Task::Caption | Task::Benchmark => None,
+    };
+    warn(results::quality::untranscribed(core, &study).await?);
     let table = match table {
         AnyTable::Quality(name) => {
             return print_quality(core, &study, &choices, Some(name), format).await;
         }
-        AnyTable::Results(TableName::TrueOccurrence) if is_of_check => {
-            return print_quality(
-                core,
-                &study,
-                &choices,
-                (!json).then_some(QualityTable::Checks),
-                format,
-            )
-            .await;
+        AnyTable::Results(TableName::TrueOccurrence) if own_table.is_some() && chart.is_none() => {
+            return print_quality(core, &study, &choices, own_table.filter(|_| !json), format)
+                .await;
         }
         AnyTable::Results(name) => name,
     };
@@ -223,7 +222,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     }
 }
 
-/// Prints a table of checks or signals, or without one a check's JSON.
+/// Prints a table of checks, guesses, speech or signals, or without one the JSON of a check or a guess.
 async fn print_quality(
     core: &Core,
     study: &Study,
@@ -237,12 +236,15 @@ async fn print_quality(
                 without_flagged: choices.without_flagged,
                 ..Choices::default()
             },
-        "the figures of checks and signals take no option but --format and --without-flagged"
+        "the figures of checks, guesses, speech and signals take no option but --format and --without-flagged"
     );
     let quality = results::quality::of(core, study, choices).await?;
     match table {
         Some(name) => print(write(&quality.table(name)?, format)?.trim_end()),
-        None => print(format_args!("{:#}", quality_json::of_check(&quality))),
+        None => print(format_args!(
+            "{:#}",
+            quality_json::of_task(study.settings.task, &quality)
+        )),
     }
 }
 

@@ -12,6 +12,7 @@ use tacit_domain::checks::check::CheckVerdict;
 use tacit_domain::checks::console::{CheckQueue, Said};
 use tacit_domain::id::{CaptionId, CheckId, ImageId};
 use tacit_domain::study::Study;
+use tacit_domain::tasks::Task;
 use tacit_service::checks::console::{self, Place};
 use tacit_service::checks::setup;
 use tacit_service::collect::recollection;
@@ -26,13 +27,19 @@ pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::CHECKS, show)
         .post(routes::CHECKS, act)
-        .post(routes::NEW_CHECK, create)
+        .post(routes::NEW_CHECK, |staff, core, study| {
+            create(staff, core, study, Task::Check)
+        })
+        .post(routes::NEW_GUESS, |staff, core, study| {
+            create(staff, core, study, Task::Guess)
+        })
         .post(routes::COLLECT_AGAIN, collect_again)
 }
 
 pub(super) async fn second_pass(core: &Core, study: &Study) -> Result<SecondPass> {
     Ok(SecondPass {
         checks: setup::checks_of(core, study).await?,
+        guesses: setup::guesses_of(core, study).await?,
         lost: recollection::count(core, study).await?,
     })
 }
@@ -150,10 +157,16 @@ async fn create(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
+    task: Task,
 ) -> Result<Response> {
-    let check = Box::pin(setup::create(&core, &staff.actor(), &study)).await?;
+    let check = Box::pin(setup::create(&core, &staff.actor(), &study, task)).await?;
+    let work = if task == Task::Guess {
+        "has workers guess the photos of"
+    } else {
+        "checks"
+    };
     let notice = Notice::done(format!(
-        "This draft checks “{}”. It recruits as that does, at the same hourly rate. See that the estimated time suits your captions, and give it a budget if you want one.",
+        "This draft {work} “{}”. It recruits as that does, at the same hourly rate. See that the estimated time suits your captions, and give it a budget if you want one.",
         study.settings.slug
     ));
     staff

@@ -18,6 +18,7 @@ mod models;
 mod notices;
 mod origin;
 mod pay;
+mod recordings;
 mod release;
 mod results;
 mod review;
@@ -62,6 +63,8 @@ pub(super) fn routes() -> Routes {
         study::wording::routes,
         collect::routes,
         checks::routes,
+        recordings::routes,
+        study::lookalikes::routes,
         release::routes,
         review::routes,
         results::routes,

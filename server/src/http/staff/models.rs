@@ -93,16 +93,17 @@ async fn assignment(core: &Core, subject: Subject, fields: &FormFields) -> Resul
             return Err(Error::invalid("tick at least one condition"));
         }
         ("caption", Subject::Study(study)) => Task::Caption { study, conditions },
-        ("caption" | "check" | "objects" | "suggest", Subject::Audit(_)) => {
+        ("caption" | "check" | "guess" | "objects" | "suggest", Subject::Audit(_)) => {
             return Err(Error::invalid("a model can only judge an audit"));
         }
         ("check", Subject::Study(study)) => Task::Check(study),
+        ("guess", Subject::Study(study)) => Task::Guess(study),
         ("objects", Subject::Study(study)) => Task::ListObjects(study),
         ("suggest", Subject::Study(study)) => Task::Suggest(study),
         ("judge", subject) => Task::Judge(subject),
         _ => {
             return Err(Error::invalid(
-                "the task must be caption, judge, check, objects or suggest",
+                "the task must be caption, judge, check, guess, objects or suggest",
             ));
         }
     };

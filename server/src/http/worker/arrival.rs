@@ -6,10 +6,11 @@ use axum::http::header::USER_AGENT;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use tacit_app::pages::worker::{Consent, DeadEnd, DeadEndPage};
+use tacit_app::pages::worker::{Consent, DeadEnd, DeadEndPage, MicrophonePage};
 use tacit_app::routes;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::visitor::Visitor;
+use tacit_domain::images::Digest;
 use tacit_service::collect::arrival::{self, Arrival, Offer, Refusal};
 use tacit_service::{Core, study};
 
@@ -95,7 +96,7 @@ pub(super) async fn answer_consent(
         device,
     )
     .await?;
-    present(&app, link, arrival, Request::Consented)
+    present(&app, link, arrival, Request::Consented(version))
 }
 
 /// Shows the page for someone who did not consent.
@@ -109,10 +110,10 @@ pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>)
 }
 
 /// What the visitor has just done.
-#[derive(Clone, Copy, PartialEq)]
 enum Request {
     OpenedLink,
-    Consented,
+    /// The consent form had this version.
+    Consented(Option<Digest>),
 }
 
 /// Leads an arrival to the task, the consent form or a dead end. Whoever gets the form after
@@ -130,7 +131,7 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
             return Ok((cookie, see_other(routes::TASK.path(token))).into_response());
         }
         Arrival::Offered(offer) => {
-            let has_changed = request == Request::Consented;
+            let has_changed = matches!(request, Request::Consented(_));
             let status = if has_changed {
                 StatusCode::UNPROCESSABLE_ENTITY
             } else {
@@ -141,6 +142,20 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
                 ..consent_page(&app.core, link, offer)
             };
             return Ok(page_with(status, || consent.page()));
+        }
+        Arrival::CheckMicrophone(check) => {
+            let shown = MicrophonePage {
+                wording: link.study.settings.wording(),
+                is_preview: link.visitor == Visitor::Preview,
+                check_url: routes::MICROPHONE.path(&link.study.settings.slug, check),
+                key: link.visitor.consent_key().map(|key| key.to_string()),
+                action: link.address,
+                version: match request {
+                    Request::Consented(version) => version,
+                    Request::OpenedLink => None,
+                },
+            };
+            return Ok(page(|| shown.page()));
         }
         Arrival::AskWho => return Ok(shared_computer::ask(&link.study)),
         Arrival::Refused(refusal) => refusal,

@@ -179,7 +179,7 @@ async fn more_photos(core: &Core, loaded: &StoredTask) -> Result<Option<MorePhot
                 version,
                 ..
             }) => MorePhotos::Ready { url, version },
-            Arrival::Offered(_) => MorePhotos::Behind(url),
+            Arrival::Offered(_) | Arrival::CheckMicrophone(_) => MorePhotos::Behind(url),
             // They have kept the link of an earlier batch, which must lead on to their latest.
             Arrival::Working(latest)
                 if latest != token

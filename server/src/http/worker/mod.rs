@@ -8,6 +8,7 @@ mod link;
 mod questions;
 mod remembered;
 mod shared_computer;
+mod sound;
 mod stop;
 mod task;
 mod token;
@@ -27,6 +28,11 @@ pub(super) fn routes() -> Routes {
         .get(routes::TASK, task::show)
         .post(routes::TASK, task::submit)
         .post(routes::SAVE, task::save)
+        .get(routes::SOUND, sound::play)
+        .post(routes::SOUND, sound::receive)
+        .get(routes::TAKES, sound::state)
+        .post(routes::TAKES, sound::change)
+        .post(routes::MICROPHONE, sound::check_microphone)
         .post(routes::QUESTIONS, questions::answer)
         .get(routes::QUESTIONS, task::show)
         .get(routes::MORE, arrival::arrive)

@@ -9,7 +9,7 @@ use axum::http::header::{CACHE_CONTROL, HeaderName};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tacit_app::islands::task::{Item, Task, WORK_IS_GONE};
-use tacit_app::pages::worker::{Card, TaskPage};
+use tacit_app::pages::worker::{Card, Photos, Recorder, TaskPage};
 use tacit_app::routes;
 use tacit_domain::collect::item::ShownItem;
 use tacit_domain::wording::Section;
@@ -114,8 +114,18 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
             .iter()
             .filter(|earlier| earlier.position == item.stored.position);
         let card = Card {
-            photo: shown.photo,
+            photos: Photos::of(&shown),
             question: shown.question,
+            instructions: shown.instructions,
+            recorder: shown
+                .recording
+                .zip(shown.form.sound)
+                .map(|(recording, sound)| Recorder {
+                    url: routes::SOUND.path(submission.token, item.stored.position),
+                    state: recording.state(sound),
+                    min_seconds: condition.spec.manner.min_seconds,
+                    has_transcriber: study.settings.transcriber.is_some(),
+                }),
             earlier: earlier.map(|earlier| earlier.text.clone()).collect(),
             fingerprint: task::fingerprint(&item.stored.draft.cleaned()),
         };
@@ -142,6 +152,7 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
     };
     TaskPage {
         rule: condition.spec.rule_in(study.settings.task),
+        manner: condition.spec.manner,
         instructions: condition.spec.instructions,
         wording,
         own_link,

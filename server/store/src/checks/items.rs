@@ -1,6 +1,6 @@
-//! What the items of a check show.
+//! What the items of a check or a guess show.
 
-use tacit_domain::id::{CaptionId, CheckId, ImageId, ShownId, SubmissionId};
+use tacit_domain::id::{CaptionId, CheckId, ImageId, ItemId, ShownId, SubmissionId};
 use tacit_domain::images::Photo;
 
 use crate::collect::items::take_ids;
@@ -26,12 +26,23 @@ pub struct StoredContent {
 
 from_row!(StoredContent { id = "item_id", content, photo, photo_name = "name" });
 
-/// Gives a submission these items, in the order given. Each draft begins as the caption's text.
-pub async fn insert(tx: &mut Tx, submission: SubmissionId, contents: &[ItemContent]) -> Result<()> {
+/// Gives a submission these items, in the order given, and returns their ids. A draft begins as the caption's text if that `is_editable`.
+pub async fn insert(
+    tx: &mut Tx,
+    submission: SubmissionId,
+    contents: &[ItemContent],
+    is_editable: bool,
+) -> Result<Vec<ItemId>> {
     let first = take_ids(tx, contents.len()).await?;
     let numbered = || (first..).zip(contents);
-    let items = (numbered().enumerate())
-        .map(|(position, (id, content))| params![id, submission, position, id, content.text]);
+    let items = (numbered().enumerate()).map(|(position, (id, content))| {
+        let draft = if is_editable {
+            content.text.as_str()
+        } else {
+            ""
+        };
+        params![id, submission, position, id, draft]
+    });
     insert_rows(
         tx,
         "items (id, submission_id, position, shown, text)",
@@ -51,7 +62,8 @@ pub async fn insert(tx: &mut Tx, submission: SubmissionId, contents: &[ItemConte
         ]
     });
     let into = "check_items (item_id, image_id, caption_id, basis_id, text, is_planted)";
-    insert_rows(tx, into, "", rows.collect()).await
+    insert_rows(tx, into, "", rows.collect()).await?;
+    Ok(numbered().map(|(id, _)| ItemId(id)).collect())
 }
 
 /// Returns what these items show, but for those that have been withdrawn.

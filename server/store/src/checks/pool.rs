@@ -1,4 +1,4 @@
-//! The captions that a check's workers are to get. Each waits until a worker comes, and then joins that worker's group.
+//! The captions that the workers of a check or a guess are to get. Each waits until a worker comes, and then joins that worker's group.
 
 use tacit_domain::id::{AuthorId, BatchId, CaptionId, CheckId, ImageId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
@@ -17,6 +17,7 @@ const IN_POOL: &str =
 const IS_WANTED: &str = "($3 IS NULL OR $3 = (SELECT s.study_id FROM checks k JOIN submissions s ON s.id = k.submission_id
     WHERE k.id = c.final_check_id))";
 
+const NO_EDIT: &str = "CAST(NULL AS BIGINT)";
 const IS_OF_CHECK: &str = "b.condition_id IN (SELECT id FROM conditions WHERE study_id = $2)";
 
 /// A caption as a checker is to get it.
@@ -104,7 +105,12 @@ impl Pool<'_> {
     /// Returns the first `limit` captions that are in no group, each with its final text so far.
     pub async fn waiting(self, conn: &mut Conn, limit: usize) -> Result<Vec<Candidate>> {
         let filter = format!("p.image_group IS NULL AND {IS_WANTED} ORDER BY p.place");
-        let text = Self::candidates(conn, "c.final_check_id", &filter);
+        let basis = if self.source.is_as_written {
+            NO_EDIT
+        } else {
+            "c.final_check_id"
+        };
+        let text = Self::candidates(conn, basis, &filter);
         self.query(&text, 0, limit).all(conn).await
     }
 
@@ -121,11 +127,7 @@ impl Pool<'_> {
         place: i64,
         limit: usize,
     ) -> Result<Vec<Candidate>> {
-        let text = Self::candidates(
-            conn,
-            "CAST(NULL AS BIGINT)",
-            "p.place >= $5 ORDER BY p.place",
-        );
+        let text = Self::candidates(conn, NO_EDIT, "p.place >= $5 ORDER BY p.place");
         self.query(&text, place, limit).all(conn).await
     }
 

@@ -15,6 +15,8 @@ pub struct CaptionSource {
     pub study: Study,
     /// The check that it names in place of that study. It then gets only the captions whose final text is an edit made there.
     pub edits_of: Option<Study>,
+    /// A guess measures the instructions, and so gets each text as it was written, whatever its checks say.
+    pub is_as_written: bool,
 }
 
 impl CaptionSource {
@@ -32,9 +34,9 @@ pub(crate) fn counts() -> String {
     )
 }
 
-/// Follows a check's source to the study that has the captions, if there is one. A study with another task has none.
+/// Follows a check's or a guess's source to the study that has the captions, if there is one. A study with another task has none.
 pub async fn of(conn: &mut Conn, check: &Study) -> Result<Option<CaptionSource>> {
-    if check.settings.task != Task::Check {
+    if !matches!(check.settings.task, Task::Check | Task::Guess) {
         return Ok(None);
     }
     let mut passed = vec![check.clone()];
@@ -47,10 +49,11 @@ pub async fn of(conn: &mut Conn, check: &Study) -> Result<Option<CaptionSource>>
                 return Ok(Some(CaptionSource {
                     study,
                     edits_of: passed.into_iter().nth(1),
+                    is_as_written: check.settings.task == Task::Guess,
                 }));
             }
             Task::Check => passed.push(study),
-            Task::Benchmark => break,
+            Task::Benchmark | Task::Guess => break,
         }
     }
     Ok(None)
@@ -70,13 +73,27 @@ pub async fn checks_of(conn: &mut Conn, study: &Study) -> Result<Vec<Study>> {
     Ok(found.split_off(1))
 }
 
-/// Lists the study that has the captions, and then all its checks. `study` is any one of these.
+/// Lists the studies that guess the photos of this one's captions, newest first.
+pub async fn guesses_of(conn: &mut Conn, study: &Study) -> Result<Vec<Study>> {
+    let mut found = Vec::new();
+    for id in studies::all_using(conn, Task::Guess, &study.settings.slug)
+        .await?
+        .into_iter()
+        .rev()
+    {
+        found.push(studies::get(conn, id).await?);
+    }
+    Ok(found)
+}
+
+/// Lists the study that has the captions, and then all its checks and guesses. `study` is any one of these.
 pub async fn sharing_captions(conn: &mut Conn, study: &Study) -> Result<Vec<Study>> {
     let with_captions = of(conn, study)
         .await?
         .map_or_else(|| study.clone(), |source| source.study);
     let checks = checks_of(conn, &with_captions).await?;
-    Ok([vec![with_captions], checks].concat())
+    let guesses = guesses_of(conn, &with_captions).await?;
+    Ok([vec![with_captions], checks, guesses].concat())
 }
 
 /// Lists the other studies whose workers have been shown an edit that was made in this one.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::draft::{Draft, Stamp, Stored};
 use tacit_domain::collect::item::Item;
-use tacit_domain::id::{ItemId, ShownId, SubmissionId};
+use tacit_domain::id::{ConditionId, ItemId, ShownId, SubmissionId};
 
 use crate::db::{IdList, from_row, insert_rows, params, sql, with_rows};
 use crate::{Conn, Result, Tx};
@@ -121,6 +121,42 @@ pub async fn save(tx: &mut Tx, items: Vec<&Item>) -> Result<()> {
         ") AS v WHERE id = column1 AND NOT is_withdrawn",
         rows,
     )
+    .await
+}
+
+/// Stores what the instructions say of each of these items' photos.
+pub async fn add_instructions(tx: &mut Tx, texts: &[(ItemId, String)]) -> Result<()> {
+    let rows = texts.iter().map(|(item, text)| params![item, text]);
+    insert_rows(tx, "item_instructions (item_id, text)", "", rows.collect()).await
+}
+
+pub async fn instructions(conn: &mut Conn, items: &[ItemId]) -> Result<HashMap<ItemId, String>> {
+    struct OfItem {
+        item_id: ItemId,
+        text: String,
+    }
+    from_row!(OfItem { item_id, text });
+    let listed = conn.ids_in("$1");
+    let query = sql!(
+        "SELECT item_id, text FROM item_instructions WHERE item_id IN {listed}",
+        IdList(items)
+    );
+    let rows: Vec<OfItem> = query.all(conn).await?;
+    Ok(rows
+        .into_iter()
+        .map(|row| (row.item_id, row.text))
+        .collect())
+}
+
+/// Counts the items with a counted caption in the condition, of whose photo the instructions said nothing.
+pub async fn count_without_instructions(conn: &mut Conn, condition: ConditionId) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(*) FROM captions c CROSS JOIN submissions s
+         WHERE c.condition_id = $1 AND s.id = c.submission_id AND s.status = 'counted' AND c.set_aside_reason IS NULL
+            AND NOT EXISTS (SELECT 1 FROM item_instructions WHERE item_id = c.id)",
+        condition
+    )
+    .one(conn)
     .await
 }
 

@@ -131,11 +131,11 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         "INSERT INTO submissions (token, study_id, condition_id, batch_id, placement, status,
              participant_id, prolific_submission_id, prolific_study_id, device, consent_digest,
              estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at, prolific_reward,
-            author_id, visit, consent_key, awaits_answers, wrong_tries, access_group, signals, survey_stage)
+            author_id, visit, consent_key, awaits_answers, wrong_tries, access_group, signals, survey_stage, may_publish_voice)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16,
              (SELECT reward FROM prolific_listings
               WHERE study_id = $2 AND prolific_id = $9 AND COALESCE(currency, $14) = $14),
-            $17, $18, $19, $20, $21, $22, $23, $24)
+            $17, $18, $19, $20, $21, $22, $23, $24, $25)
          RETURNING id",
         new.token,
         new.study.id,
@@ -161,6 +161,7 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         new.known.map_or(1, |known| known.access_group(new.visitor)),
         new.signals,
         new.questions.survey,
+ new.study.has_speech && new.study.settings.publish_recordings,
     )
     .one(tx)
     .await

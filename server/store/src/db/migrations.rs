@@ -73,6 +73,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0025", "invitations_and_tags"),
     script!("0026", "checks_and_budgets"),
     script!("0027", "plans_and_objects"),
+    script!("0028", "speech_and_lookalikes"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

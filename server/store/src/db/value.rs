@@ -22,11 +22,12 @@ use tacit_domain::collect::submission::{Placement, Status, TimeSource};
 use tacit_domain::id::{
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, CheckId, ConditionId, HitId,
     ImageId, ImageSetId, InvitationId, ItemId, JobId, LabelId, LabelImportId, PaymentId,
-    ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId,
+    ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TakeId, TokenId, UserId,
 };
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
 use tacit_domain::language::Language;
+use tacit_domain::lookalikes::Basis;
 use tacit_domain::models::{BaseUrl, KeyVariable, Outcome, Temperature, WorkKind};
 use tacit_domain::money::{Currency, Fee, Money};
 use tacit_domain::objects::{Names, Seen};
@@ -37,10 +38,13 @@ use tacit_domain::pay::mismatch::MismatchKind;
 use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
 use tacit_domain::recruitment::{Recruitment, ReturnUrl};
 use tacit_domain::review::label::{Inclusion, Reason, Stage, Verdict};
+use tacit_domain::speech::meter::Meter;
+use tacit_domain::speech::microphone::MicrophoneOutcome;
+use tacit_domain::speech::recording::TranscriptUse;
 use tacit_domain::study::plan::{FrozenPlan, Plan};
 use tacit_domain::study::questions::Questions;
 use tacit_domain::study::survey::Survey;
-use tacit_domain::study::{InstructionPreset, PaperRow, Replacements, StudyState};
+use tacit_domain::study::{Input, InstructionPreset, PaperRow, Replacements, StudyState};
 use tacit_domain::tags::TagName;
 use tacit_domain::tasks::Task;
 use tacit_domain::type_name::TypeName;
@@ -128,12 +132,12 @@ native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, CheckId, ConditionId, HitId, ImageId, ImageSetId,
-    InvitationId, ItemId, JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId);
+    InvitationId, ItemId, JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TakeId, TokenId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, BaseUrl, CheckOutcome, CheckVerdict, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage, WorkKind,
+    AuthorKind, BaseUrl, Basis, Input, MicrophoneOutcome, TranscriptUse, CheckOutcome, CheckVerdict, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage, WorkKind,
     Status, StudyState, SurveyStage, TagName, Task, Temperature, TimeSource, UserName, Verdict);
 stored_as!(String, ToString::to_string, |text| Ok(text.into()); TypeName);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
@@ -157,6 +161,7 @@ macro_rules! stored_as_json {
 pub(crate) use stored_as_json;
 
 stored_as_json!(FrozenPlan);
+stored_as_json!(Meter);
 stored_as_json!(Names);
 stored_as_json!(Options);
 stored_as_json!(Plan);

@@ -1,4 +1,4 @@
-//! Photo files, stored by the digest of their content. Only `service/images/files.rs` decides where one
+//! The files of photos and recordings, stored by the digest of their content. Only `service/images/files.rs` decides where one
 //! belongs, and when it is deleted.
 
 use std::sync::Arc;
@@ -17,10 +17,12 @@ const PROBE: &str = "tacit-probe";
 const NO_ACCESS: &str = "the photo storage refuses access; check its key, which in S3 needs \
     s3:GetObject, s3:PutObject and s3:DeleteObject";
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Size {
     Full,
     Thumbnail,
+    /// A part of a recording, which has no other sizes. No public address leads to its folder.
+    Sound,
 }
 
 impl Size {
@@ -28,6 +30,14 @@ impl Size {
         match self {
             Self::Full => "photos",
             Self::Thumbnail => "thumbnails",
+            Self::Sound => "recordings",
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Full | Self::Thumbnail => "jpg",
+            Self::Sound => "pcm",
         }
     }
 }
@@ -45,9 +55,10 @@ impl StoredFile {
     fn path(&self, size: Size) -> Path {
         let digest = self.digest.to_string();
         let folder = format!("{}/{}", size.folder(), &digest[..2]);
+        let extension = size.extension();
         match self.generation {
-            0 => format!("{folder}/{digest}.jpg").into(),
-            generation => format!("{folder}/{generation}/{digest}.jpg").into(),
+            0 => format!("{folder}/{digest}.{extension}").into(),
+            generation => format!("{folder}/{generation}/{digest}.{extension}").into(),
         }
     }
 }
@@ -72,7 +83,7 @@ impl Photos {
     }
 
     pub async fn delete(&self, file: &StoredFile) -> Result<()> {
-        for size in [Size::Full, Size::Thumbnail] {
+        for &size in <Size as strum::VariantArray>::VARIANTS {
             self.delete_path(&file.path(size)).await?;
         }
         Ok(())

@@ -85,6 +85,7 @@ pub async fn is_in_a_set(conn: &mut Conn, photo: &Digest) -> Result<bool> {
 
 /// Deletes these images with their tags, and releases their photos.
 pub async fn delete(tx: &mut Tx, images: &[ImageId]) -> Result<()> {
+    crate::lookalikes::delete_groups_with(tx, images).await?;
     let listed = tx.ids_in("$1");
     let deletion = sql!(
         "DELETE FROM images WHERE id IN {listed} RETURNING digest",

@@ -71,6 +71,18 @@ pub async fn of_images(conn: &mut Conn, images: &[ImageId]) -> Result<HashMap<Im
     Ok(by_image(query.all_in_bulk(conn).await?))
 }
 
+/// Counts those of these images that have a tag with this name.
+pub async fn count_tagged(conn: &mut Conn, images: &[ImageId], name: &TagName) -> Result<usize> {
+    let listed = conn.ids_in("$1");
+    sql!(
+        "SELECT COUNT(*) FROM image_tags WHERE image_id IN {listed} AND name = $2",
+        IdList(images),
+        name
+    )
+    .one(conn)
+    .await
+}
+
 pub async fn of_set(conn: &mut Conn, set: ImageSetId) -> Result<HashMap<ImageId, Vec<Tag>>> {
     let query = sql!(
         "SELECT image_id, name, value FROM image_tags WHERE image_set_id = $1",

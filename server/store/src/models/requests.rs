@@ -78,8 +78,14 @@ async fn insert_topics(
     ids: &[i64],
     requests: &[NewRequest],
 ) -> Result<()> {
-    let [mut photos, mut hits, mut items, mut captions, mut lists]: [Vec<_>; 5] =
-        Default::default();
+    let [
+        mut photos,
+        mut hits,
+        mut items,
+        mut captions,
+        mut lists,
+        mut guesses,
+    ]: [Vec<_>; 6] = Default::default();
     let mut checked = Vec::new();
     for (id, request) in ids.iter().zip(requests) {
         match &request.topic {
@@ -107,6 +113,15 @@ async fn insert_topics(
                 checked.push(caption.id);
                 captions.push(params![id, model, caption.id, caption.verdict]);
             }
+            Topic::Guess(guess) => guesses.push(params![
+                id,
+                model,
+                guess.study,
+                guess.caption,
+                guess.among,
+                guess.right_place,
+                guess.chosen_place
+            ]),
             Topic::Objects(image) => lists.push(params![id, image, None::<CaptionId>]),
             Topic::Suggestion(caption) => lists.push(params![id, None::<ImageId>, caption]),
             Topic::Item(item) => items.push(params![id, item.set, item.position]),
@@ -120,6 +135,10 @@ async fn insert_topics(
         (
             "hit_requests (request_id, model, hit_id, keywords, instructions, prediction)",
             hits,
+        ),
+        (
+            "guess_requests (request_id, model, study_id, caption_id, among, right_place, chosen_place)",
+            guesses,
         ),
         ("list_requests (request_id, image_id, caption_id)", lists),
         ("item_requests (request_id, answer_set_id, item)", items),

@@ -23,9 +23,9 @@ from_row!(ModelCaptions {
     misread
 });
 
-/// The [`WorkKind`] of a request, from its rows `p`, `q` and `x` in the tables of its kinds.
+/// The [`WorkKind`] of a request, from its rows `p`, `q`, `x` and `g` in the tables of its kinds.
 pub(super) const KIND: &str = "CASE WHEN p.request_id IS NOT NULL THEN 'captioning' WHEN q.request_id IS NOT NULL THEN 'checking'
-    WHEN x.image_id IS NOT NULL THEN 'listing_objects' WHEN x.caption_id IS NOT NULL THEN 'suggesting' ELSE 'judging' END";
+    WHEN x.image_id IS NOT NULL THEN 'listing_objects' WHEN x.caption_id IS NOT NULL THEN 'suggesting' WHEN g.request_id IS NOT NULL THEN 'guessing' ELSE 'judging' END";
 
 /// Adds up the requests of each model, by their kind and their condition.
 pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
@@ -54,7 +54,8 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
             CAST(SUM(r.prompt_tokens) AS BIGINT) AS prompt_tokens, CAST(SUM(r.completion_tokens) AS BIGINT) AS completion_tokens
          FROM model_requests r LEFT JOIN photo_requests p ON p.request_id = r.id
          LEFT JOIN conditions k ON k.id = p.condition_id
-         LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id WHERE r.{column} = $1
+         LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
+         LEFT JOIN guess_requests g ON g.request_id = r.id WHERE r.{column} = $1
          GROUP BY r.model, r.model_id, k.name, {KIND}, r.outcome, r.prompt_tokens IS NULL ORDER BY MIN(r.id)",
         owner.id(),
     );
@@ -97,7 +98,8 @@ pub async fn failed(conn: &mut Conn, owner: Owner, limit: usize) -> Result<Vec<F
         "SELECT r.model, r.outcome, i.name AS image, r.raw_reply FROM model_requests r
          LEFT JOIN photo_requests p ON p.request_id = r.id LEFT JOIN hit_requests j ON j.request_id = r.id
          LEFT JOIN hits h ON h.id = j.hit_id LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
-         LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id, x.caption_id)
+         LEFT JOIN guess_requests g ON g.request_id = r.id
+         LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id, x.caption_id, g.caption_id)
          LEFT JOIN images i ON i.id = COALESCE(p.image_id, c.image_id, x.image_id)
          WHERE r.{column} = $1 AND r.outcome <> 'whole' ORDER BY r.id DESC LIMIT $2",
         owner.id(),

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 use tacit_domain::benchmarks::Options;
 use tacit_domain::checks::check::CheckVerdict;
-use tacit_domain::id::{AnswerSetId, CaptionId, ConditionId, HitId, ImageId};
+use tacit_domain::id::{AnswerSetId, CaptionId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::review::label::Verdict;
 
 use crate::Result;
@@ -19,7 +19,17 @@ pub enum Topic {
     Objects(ImageId),
     /// What this caption leaves out.
     Suggestion(CaptionId),
+    Guess(AskedGuess),
 }
+
+pub struct AskedGuess {
+    pub study: StudyId,
+    pub caption: CaptionId,
+    pub among: usize,
+    pub right_place: usize,
+    pub chosen_place: Option<usize>,
+}
+from_row!(AskedGuess { study = "guess_study", caption = "guessed_caption", among, right_place, chosen_place });
 
 pub struct AskedCaption {
     pub id: CaptionId,
@@ -56,12 +66,14 @@ pub(super) const COLUMNS: &str =
     "p.condition_id, p.image_id, p.caption_id, j.hit_id, j.keywords, j.prediction,
     t.answer_set_id, t.item, i.options, COALESCE(a.shown, '') AS shown,
     q.caption_id AS checked_caption, q.verdict AS check_verdict,
-    x.image_id AS listed_image, x.caption_id AS listed_caption";
+    x.image_id AS listed_image, x.caption_id AS listed_caption,
+    g.study_id AS guess_study, g.caption_id AS guessed_caption, g.among, g.right_place, g.chosen_place";
 
 /// Joins the tables of those columns to the requests `r`.
 pub(super) const JOINS: &str = "LEFT JOIN photo_requests p ON p.request_id = r.id
     LEFT JOIN hit_requests j ON j.request_id = r.id
     LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
+    LEFT JOIN guess_requests g ON g.request_id = r.id
     LEFT JOIN item_requests t ON t.request_id = r.id
     LEFT JOIN answer_sets s ON s.id = t.answer_set_id
     LEFT JOIN benchmark_items i ON i.benchmark_id = s.benchmark_id AND i.position = t.item
@@ -75,6 +87,8 @@ impl FromRow for Topic {
             AskedHit::from_row(row, column).map(Self::Hit)
         } else if !row.is_null("checked_caption")? {
             AskedCaption::from_row(row, column).map(Self::Caption)
+        } else if !row.is_null("guessed_caption")? {
+            AskedGuess::from_row(row, column).map(Self::Guess)
         } else if !row.is_null("listed_image")? {
             ImageId::from_row(row, Column::Named("listed_image")).map(Self::Objects)
         } else if !row.is_null("listed_caption")? {
@@ -96,6 +110,7 @@ impl Topic {
             Self::Caption(caption) => format!("caption {}", caption.id.0),
             Self::Objects(image) => format!("objects {}", image.0),
             Self::Suggestion(caption) => format!("suggestion {}", caption.0),
+            Self::Guess(guess) => format!("guess {} {}", guess.study.0, guess.caption.0),
             Self::Hit(hit) => format!("hit {}", hit.id.0),
             Self::Item(item) => format!("item {} {}", item.set.0, item.position),
         };

@@ -158,24 +158,48 @@ pub async fn hits(
     .await
 }
 
-/// The filter for the captions `c` on which the model in `$2` has given no verdict.
-const IS_UNCHECKED: &str = "NOT EXISTS (SELECT 1 FROM check_requests WHERE caption_id = c.id AND model = $2 AND verdict IS NOT NULL)";
+/// What a model is asked of whole captions.
+#[derive(Clone, Copy)]
+pub enum OfCaptions {
+    Check,
+    /// The guesses of this study.
+    Guess(StudyId),
+}
+
+impl OfCaptions {
+    /// Returns the filter for the captions `c` on which the model in `$2` has given no answer.
+    fn is_unanswered(self) -> String {
+        let answers = match self {
+            Self::Check => "check_requests WHERE verdict IS NOT NULL".into(),
+            Self::Guess(study) => {
+                format!("guess_requests WHERE chosen_place IS NOT NULL AND study_id + 0 = {study}")
+            }
+        };
+        format!("NOT EXISTS (SELECT 1 FROM {answers} AND caption_id = c.id AND model = $2)")
+    }
+}
 
 pub struct Caption {
     pub id: CaptionId,
     pub writer: AuthorId,
     pub text: String,
+    pub image_id: ImageId,
     pub image: String,
     pub digest: Digest,
 }
 
-from_row!(Caption { id, writer = "author_id", text, image, digest });
+from_row!(Caption { id, writer = "author_id", text, image_id, image, digest });
 
-/// Counts the study's captions that count, and those that the model has yet to check.
-pub async fn count_captions(conn: &mut Conn, study: StudyId, model: &str) -> Result<Amount> {
-    let counts = source::counts();
+/// Counts the study's captions that count, and those that the model has yet to answer about.
+pub async fn count_captions(
+    conn: &mut Conn,
+    study: StudyId,
+    asked: OfCaptions,
+    model: &str,
+) -> Result<Amount> {
+    let (counts, is_unanswered) = (source::counts(), asked.is_unanswered());
     sql!(
-        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {IS_UNCHECKED}) AS unanswered, CAST(0 AS BIGINT) AS without_photo
+        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {is_unanswered}) AS unanswered, CAST(0 AS BIGINT) AS without_photo
          FROM captions c WHERE c.{OF_STUDY} AND {counts}",
         study,
         model
@@ -187,15 +211,16 @@ pub async fn count_captions(conn: &mut Conn, study: StudyId, model: &str) -> Res
 pub async fn captions(
     conn: &mut Conn,
     study: StudyId,
+    asked: OfCaptions,
     model: &str,
     after: i64,
     limit: usize,
 ) -> Result<Vec<Caption>> {
-    let counts = source::counts();
+    let (counts, is_unanswered) = (source::counts(), asked.is_unanswered());
     sql!(
-        "SELECT c.id, c.author_id, c.text, i.name AS image, i.digest FROM captions c CROSS JOIN images i
+        "SELECT c.id, c.author_id, c.text, c.image_id, i.name AS image, i.digest FROM captions c CROSS JOIN images i
          WHERE c.id > $3 AND c.condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1) AND i.id = c.image_id
-           AND {counts} AND {IS_UNCHECKED} ORDER BY c.id LIMIT $4",
+           AND {counts} AND {is_unanswered} ORDER BY c.id LIMIT $4",
         study,
         model,
         after,

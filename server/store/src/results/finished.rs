@@ -10,6 +10,7 @@ use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, SubmissionId};
 use tacit_domain::review::label::Verdict;
+use tacit_domain::speech::recording::Spoken;
 use tacit_domain::study::InstructionPreset;
 use tacit_domain::type_name::TypeName;
 use tacit_domain::words::count_words;
@@ -92,6 +93,7 @@ pub struct CaptionRow {
     /// The verdict of the model that checked it last, and that model's name.
     pub model_check: Option<CheckVerdict>,
     pub checking_model: Option<String>,
+    pub spoken: Option<Spoken>,
 }
 
 impl CaptionRow {
@@ -125,6 +127,7 @@ from_row!(CaptionRow {
     edit,
     model_check,
     checking_model,
+    spoken,
 });
 
 pub(super) const COLUMNS: &str =
@@ -135,7 +138,8 @@ pub(super) const COLUMNS: &str =
     COALESCE(c.sample_seed, c.id) AS sample_seed,
     CASE WHEN s.pasted_percent IS NOT NULL THEN c.pasted_percent END AS pasted, c.untyped_percent AS untyped, c.check_outcome,
     CASE WHEN c.final_check_id IS NOT NULL THEN (SELECT text FROM checks WHERE id = c.final_check_id) END AS edit,
-    c.model_check, c.checking_model";
+    c.model_check, c.checking_model,
+    c.spoken_seconds, c.transcript, c.transcript_use";
 
 impl Paged for CaptionRow {
     type Filter = Selection;
@@ -188,7 +192,8 @@ async fn drafts(
              t.position, CAST(NULL AS BIGINT) AS active_seconds, s.finished_at AS submitted_at,
              FALSE AS is_set_aside, a.model, FALSE AS breaks_length_rule, t.id AS sample_seed,
              CAST(NULL AS BIGINT) AS pasted, t.untyped, CAST(NULL AS TEXT) AS check_outcome, CAST(NULL AS TEXT) AS edit,
-             CAST(NULL AS TEXT) AS model_check, CAST(NULL AS TEXT) AS checking_model
+             CAST(NULL AS TEXT) AS model_check, CAST(NULL AS TEXT) AS checking_model,
+            CAST(NULL AS BIGINT) AS spoken_seconds, CAST(NULL AS TEXT) AS transcript, CAST(NULL AS TEXT) AS transcript_use
          FROM items t CROSS JOIN submissions s CROSS JOIN conditions k CROSS JOIN images i CROSS JOIN authors a
          WHERE t.id > $3 AND t.id <= $4 AND t.text <> '' AND s.id = t.submission_id AND s.finished_at IS NULL
            AND k.id = s.condition_id AND i.id = t.shown AND a.id = s.author_id

@@ -2,7 +2,7 @@
 
 use tacit_domain::id::{ConditionId, StudyId};
 use tacit_domain::length::LengthRule;
-use tacit_domain::study::{Condition, ConditionSpec};
+use tacit_domain::study::{Condition, ConditionSpec, Manner};
 
 use crate::db::{from_row, sql};
 use crate::versions::CURRENT_VERSION;
@@ -16,8 +16,14 @@ from_row!(ConditionSpec {
     preset,
     instructions,
     length,
+    manner,
     questions,
     has_workers
+});
+from_row!(Manner {
+    input,
+    min_seconds,
+    among
 });
 from_row!(LengthRule {
     min_words,
@@ -111,9 +117,10 @@ pub async fn save(
 ) -> Result<()> {
     sql!(
         "INSERT INTO conditions (study_id, name, position, preset, instructions, min_words, max_words, has_workers, min_characters, questions,
-                                 display_name, replicates)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+                                 display_name, replicates, input, min_seconds, among)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
          ON CONFLICT (study_id, name) DO UPDATE SET since = 0, display_name = $11, replicates = $12,
+            input = $13, min_seconds = $14, among = $15,
             (position, preset, instructions, min_words, max_words, has_workers, min_characters, questions)
             = ($3, $4, $5, $6, $7, $8, $9, $10)",
         study,
@@ -128,6 +135,7 @@ pub async fn save(
         spec.questions,
         spec.display_name,
         spec.replicates,
+ spec.manner.input, spec.manner.min_seconds, spec.manner.among,
     )
     .change_one(tx)
     .await

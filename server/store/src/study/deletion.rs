@@ -18,7 +18,12 @@ struct Table {
 
 /// What is left once the submissions are gone. Each comes before those that it refers to. Hits and labels
 /// go with their captions.
-const TABLES: [Table; 8] = [
+const TABLES: [Table; 9] = [
+    Table {
+        name: "lookalikes",
+        key: "study_id, among, image_id, member_id",
+        filter: "study_id = $1",
+    },
     Table {
         name: "captions_to_check",
         key: "caption_id, study_id",

@@ -27,6 +27,7 @@ pub enum TypedColumn {
     Prompt,
     RawReply,
     Edit,
+    Transcript,
 }
 
 impl TypedColumn {
@@ -36,7 +37,7 @@ impl TypedColumn {
 
     fn table(self) -> &'static str {
         match self {
-            Self::Caption | Self::SetAsideReason => "captions",
+            Self::Caption | Self::SetAsideReason | Self::Transcript => "captions",
             Self::Draft => "items",
             Self::EarlierText => "earlier_texts",
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "submissions",
@@ -51,6 +52,7 @@ impl TypedColumn {
     fn name(self) -> &'static str {
         match self {
             Self::Caption | Self::Draft | Self::EarlierText | Self::Edit => "text",
+            Self::Transcript => "transcript",
             Self::Comment => "comment",
             Self::SurveyAnswer => "answer",
             Self::Prompt => "prompt",
@@ -67,7 +69,7 @@ impl TypedColumn {
         match self {
             Self::Caption
             | Self::SetAsideReason
-            | Self::Comment
+            | Self::Transcript | Self::Comment
             | Self::ExclusionReason
             | Self::GrantReason => "t.author_id",
             Self::Draft | Self::SurveyAnswer => "(SELECT author_id FROM submissions WHERE id = t.submission_id)",
@@ -95,7 +97,7 @@ impl TypedColumn {
     /// Returns the SQL for the study that a row `t` of its table belongs to.
     fn study(self) -> &'static str {
         match self {
-            Self::Caption | Self::SetAsideReason => {
+            Self::Caption | Self::SetAsideReason | Self::Transcript => {
                 "(SELECT study_id FROM conditions WHERE id = t.condition_id)"
             }
             Self::Draft => "(SELECT study_id FROM submissions WHERE id = t.submission_id)",

@@ -18,6 +18,7 @@ from_row!(Study {
     state,
     settings,
     has_keywords,
+    has_speech,
     is_archived,
     is_purged,
     created_at
@@ -26,12 +27,13 @@ from_row!(Settings {
     slug, title, task, source, first_images, items_per_worker, responses_per_item, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
     completion_code, no_consent_code, screen_out_code, exclude_participants_of, verify_arrivals, contact, protocol,
-    consent, debrief, language, replacements, survey, plan = "analysis_plan", no_ai_notice, block_pasting, planted_percent, budget,
+    consent, debrief, language, replacements, survey, plan = "analysis_plan", no_ai_notice, block_pasting, planted_percent, among, lookalikes_by, transcriber, publish_recordings, budget,
     double_label_percent, miss_sample_percent,
 });
 from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
 
-const COLUMNS: &str = "*, task = 'caption' AND EXISTS (SELECT 1 FROM reasoning_types WHERE study_id = studies.id) AS has_keywords";
+const COLUMNS: &str = "*, task = 'caption' AND EXISTS (SELECT 1 FROM reasoning_types WHERE study_id = studies.id) AS has_keywords,
+    EXISTS (SELECT 1 FROM conditions WHERE study_id = studies.id AND input = 'speech') AS has_speech";
 
 /// Lists the studies, newest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Study>> {
@@ -152,6 +154,10 @@ pub async fn save(
         ("no_ai_notice", settings.no_ai_notice.to_param()),
         ("block_pasting", settings.block_pasting.to_param()),
         ("planted_percent", settings.planted_percent.to_param()),
+        ("among", settings.among.to_param()),
+        ("lookalikes_by", settings.lookalikes_by.to_param()),
+        ("transcriber", settings.transcriber.to_param()),
+        ("publish_recordings", settings.publish_recordings.to_param()),
         ("budget", settings.budget.to_param()),
     ];
     let mut params = params![settings.slug, StudyState::Draft, now, is_new];

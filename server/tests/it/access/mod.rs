@@ -95,7 +95,9 @@ async fn every_route_admits_its_roles_and_no_others() {
     site.apply(&planned).await.unwrap();
     benchmarks::import_places(&site.install, 2);
     benchmarks::add_model(&site.install, "m", 2, |_| true);
+    let recording = crate::speech::recorded_elsewhere(&site).await;
     let parameters = [
+        ("{slug}/recordings/{id}", recording.as_str()),
         ("{slug}/plan/file", "planned/plan/file"),
         ("audit-words", "audit-words?first=corpus&second=other"),
         ("{slug}", "pilot"),

@@ -6,6 +6,7 @@ pub mod endpoint;
 mod photo_host;
 mod process;
 pub mod prolific;
+pub mod transcriber;
 mod worker;
 
 use std::collections::HashMap;
@@ -22,9 +23,11 @@ use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
 use tacit::http::{self, Config};
 use tacit_clients::prolific::Client;
 use tacit_domain::accounts::Role;
+use tacit_domain::id::SubmissionId;
 use tacit_domain::results::export::{Options, Table};
 use tacit_domain::study::{Study, StudyState};
 use tacit_formats::study::study_file;
+use tacit_service::collect::decisions::{self, Decision};
 use tacit_service::images::{self, Candidate};
 use tacit_service::results::exports;
 use tacit_service::{Actor, Clock, Core, Random, accounts, study};
@@ -387,6 +390,21 @@ impl Site {
             .await
             .unwrap();
         self.stranger().sign_in(&name, PASSWORD).await
+    }
+
+    /// Excludes or restores the submission with this id.
+    pub async fn decide(&self, slug: &str, submission: i64, decision: Decision<'_>) {
+        let study = study::get(&self.core, slug).await.unwrap();
+        let chosen = [SubmissionId(submission)];
+        decisions::decide_for_many(
+            &self.core,
+            &Actor::command_line(),
+            &study,
+            &chosen,
+            decision,
+        )
+        .await
+        .unwrap();
     }
 
     pub async fn export(&self, table: Table, all: bool) -> Rows {

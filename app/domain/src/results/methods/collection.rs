@@ -7,7 +7,7 @@ use super::{Block, Methods, paragraph};
 use crate::collect::submission::Submission;
 use crate::recruitment::Recruitment;
 use crate::results::ConditionResult;
-use crate::words::{listed, plural};
+use crate::words::{as_markdown, listed, plural};
 
 impl Methods<'_> {
     fn with_captions(&self) -> impl Iterator<Item = &ConditionResult> + Clone {
@@ -85,6 +85,8 @@ impl Methods<'_> {
             if analysed_submissions(condition) > 0 {
                 blocks.push(paragraph([
                     Some(format!("In “{label}”, the length rule was {}.", spec.length)),
+                    spec.manner.in_words().map(|manner| format!("Captions were {manner}.")),
+                    spec.takes_tags().then(|| "Each paragraph with {tag:…} stood beside the photo, with the text of that photo’s tag in its place.".into()),
                     spec.questions.as_ref().map(|questions| format!("Workers first had two tries at {}.", plural(questions.all().len(), "comprehension question"))),
                     Some(match spec.preset {
                         Some(preset) => format!("The instructions were Tacit’s preset “{preset}”, which rewords the original [cite it]:"),
@@ -92,7 +94,18 @@ impl Methods<'_> {
                     }),
                 ]));
                 blocks.push(Block::Quotation(spec.instructions.clone()));
+                let rules = spec.manner.rules(&self.spec.settings.wording());
+                if !rules.is_empty() {
+                    blocks.push(Block::Paragraph("Under them stood:".into()));
+                    blocks.push(Block::Quotation(as_markdown(&rules.join(" "))));
+                }
             }
+        }
+        if self.data.without_tag_text > 0 {
+            let captions = plural(self.data.without_tag_text, "caption");
+            blocks.push(Block::Paragraph(format!(
+                "For {captions} the photo lacked such a tag, and no such paragraph was shown."
+            )));
         }
         blocks
     }
@@ -114,6 +127,11 @@ impl Methods<'_> {
             Recruitment::Open => "through an open link",
             Recruitment::Invited => "by personal invitation",
         };
+        let passed = if self.spec.has_speech() {
+            " and passed the microphone check"
+        } else {
+            ""
+        };
         let dates = [first, last]
             .iter()
             .dedup()
@@ -126,7 +144,7 @@ impl Methods<'_> {
             .count();
         vec![paragraph([
             Some(format!(
-                "Workers were recruited {source}. In all, {} gave consent ({dates}).",
+                "Workers were recruited {source}. In all, {} gave consent{passed} ({dates}).",
                 plural(people, if settings.recruitment.has_ids() { "worker" } else { "visitor" })
             )),
             (settings.recruitment == Recruitment::Open)

@@ -4,6 +4,7 @@ pub mod amendments;
 mod analysis;
 mod attrition;
 mod collection;
+mod manner;
 mod pay;
 mod plan;
 pub mod questions;
@@ -14,6 +15,7 @@ pub use review::LabelCounts;
 use super::Results;
 use super::quality::Quality;
 use crate::change::amendment::DatedAmendment;
+use crate::lookalikes::Sources;
 use crate::pay::payroll::Payroll;
 use crate::study::StudySpec;
 
@@ -62,6 +64,10 @@ pub struct DataCounts {
     pub labels: LabelCounts,
     pub models: Vec<ModelUse>,
     pub respondents: questions::Respondents,
+    /// For each number of photos that some condition's writers saw.
+    pub lookalikes: Vec<(usize, Sources)>,
+    /// The counted captions whose photo lacked a tag that their instructions took a text from.
+    pub without_tag_text: usize,
 }
 
 pub struct Methods<'a> {
@@ -101,11 +107,14 @@ impl Methods<'_> {
             ("Design", self.design()),
             ("Plan", self.plan()),
             ("Instructions", self.instructions()),
+            ("Speech", self.speech()),
+            ("Lookalikes", self.lookalikes()),
             ("Recruitment", self.recruitment()),
             ("Questions to workers", self.questions()),
             ("Pay", self.pay()),
             ("Attrition and exclusions", self.attrition()),
             ("Quality control", self.quality()),
+            ("Guessing the photo", self.guessing()),
             ("Review and agreement", self.review()),
             (
                 "Changes after the first caption",

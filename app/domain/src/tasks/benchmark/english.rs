@@ -3,7 +3,7 @@
 use crate::recruitment::Recruitment;
 use crate::wording::Phrase;
 
-pub(super) fn english(phrase: Phrase, recruitment: Recruitment) -> Option<&'static str> {
+pub(crate) fn english(phrase: Phrase, recruitment: Recruitment) -> Option<&'static str> {
     Some(match phrase {
         Phrase::PreviewMeaning => "What you choose here is not counted, paid or exported.",
         Phrase::ConsentInvitation => {

@@ -1,8 +1,7 @@
 //! Workers answer the items of a benchmark, which gives its human estimate.
 
-mod english;
+pub(super) mod english;
 pub mod results;
-mod signals;
 
 use super::description::Description;
 use crate::benchmarks::{Item, Options, place_of_item};
@@ -23,7 +22,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_choices: true,
     groups_as_workers_come: false,
     english: english::english,
-    assess: signals::assess,
+    assess: super::choice_signals::assess,
 };
 
 /// Lists the options' places in the benchmark's file, in the order in which models and staff get them too.
@@ -47,6 +46,7 @@ pub fn shown(item: &Item) -> Shown {
             ..Form::default()
         },
         right_choice: order.iter().position(|&option| option == item.gold),
+        ..Shown::default()
     }
 }
 

@@ -30,12 +30,11 @@ pub fn shown(photo: Photo, photo_name: String, rule: LengthRule) -> Shown {
     Shown {
         photo: Some(photo),
         photo_name,
-        question: None,
         form: Form {
             text: Some(rule),
             ..Form::default()
         },
-        right_choice: None,
+        ..Shown::default()
     }
 }
 
@@ -45,6 +44,7 @@ fn assess(responses: &[Response], time: Duration) -> Assessment {
         .map(|Response { to, .. }| Written {
             text: &to.draft().text,
             inserted: to.item.inserted,
+            is_spoken: to.shown.recording.is_some(),
             was_begun_after_leaving: to.item.was_begun_after_leaving,
         })
         .collect();

@@ -16,6 +16,7 @@ const UNMISTAKABLE_WORDS: usize = 20;
 pub struct Written<'a> {
     pub text: &'a str,
     pub inserted: Inserted,
+    pub is_spoken: bool,
     pub was_begun_after_leaving: bool,
 }
 
@@ -38,7 +39,12 @@ pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
         .iter()
         .map(|caption| PlainWords::new(caption.text))
         .collect();
-    let total_words: usize = plain.iter().map(PlainWords::count).sum();
+    // People speak faster than anyone types.
+    let typed = plain
+        .iter()
+        .zip(captions)
+        .filter(|(_, caption)| !caption.is_spoken);
+    let total_words: usize = typed.map(|(words, _)| words.count()).sum();
     let is_most = |count| signals::is_most(count, captions.len());
     let after_leaving = captions
         .iter()
@@ -119,11 +125,13 @@ mod tests {
         let signals = |first, pasted, second, seconds| {
             let captions = [
                 Written {
+                    is_spoken: false,
                     text: first,
                     inserted: Inserted { pasted, untyped: 0 },
                     was_begun_after_leaving: false,
                 },
                 Written {
+                    is_spoken: false,
                     text: second,
                     inserted: Inserted::default(),
                     was_begun_after_leaving: false,
@@ -173,6 +181,7 @@ mod tests {
         ];
         let signals = |texts: [&str; 4], after_leaving: usize| {
             let written = |(place, text)| Written {
+                is_spoken: false,
                 text,
                 inserted: Inserted::default(),
                 was_begun_after_leaving: place < after_leaving,

@@ -60,8 +60,10 @@ pub fn shown(
             text: Some(LengthRule::at_least_words(1)),
             choices: CheckVerdict::VARIANTS.iter().map(choice).collect(),
             given_text: Some(text),
+            sound: None,
         },
         right_choice: is_planted.then_some(CheckVerdict::Wrong.into()),
+        ..Shown::default()
     }
 }
 

@@ -45,7 +45,7 @@ impl Console {
                 {self.content(frame, current, self.turn.last, self.typed.as_deref())}
                 {next.map(|next| view! { <div hidden>{photo(&next.photo, "")}</div> })}
             </form>
-            {self.second_pass.view(&self.study, false)}
+            {self.second_pass.view(&self.study, false, false)}
         };
         frame
             .study_page(&self.study, Tab::Checks, body.prerender())

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::study::Study;
+use tacit_domain::tasks::Task;
 use tacit_domain::words::plural;
 
 use crate::components::html::Prerender;
@@ -13,12 +14,19 @@ use crate::routes;
 pub struct SecondPass {
     /// The studies whose workers check its captions.
     pub checks: Vec<Study>,
+    /// The studies whose workers guess their photos.
+    pub guesses: Vec<Study>,
     /// So many captions are wrong or set aside, and their photos are not yet collected again.
     pub lost: usize,
 }
 
 impl SecondPass {
-    pub(crate) fn view(&self, study: &Study, links_to_console: bool) -> AnyView {
+    pub(crate) fn view(
+        &self,
+        study: &Study,
+        links_to_console: bool,
+        offers_guess: bool,
+    ) -> AnyView {
         let slug = &study.settings.slug;
         let check = |check: &Study| {
             let slug = &check.settings.slug;
@@ -42,6 +50,22 @@ impl SecondPass {
             }
             .prerender()
         };
+        let guessed = (!self.guesses.is_empty()).then(|| {
+            view! {
+                <p class="chips">
+                    <span>"Guessed in:"</span>
+                    {self.guesses.iter().map(check).collect_view()}
+                </p>
+            }
+        });
+        let guess = offers_guess.then(|| {
+            post_button(
+                routes::NEW_GUESS.path(slug),
+                ("action", "create"),
+                "",
+                "Have workers guess the photos",
+            )
+        });
         let set_up = if self.checks.is_empty() {
             "Have workers check them"
         } else {
@@ -61,6 +85,7 @@ impl SecondPass {
                 <div>
                     <h2>"Second pass"</h2>
                     {about}
+                    {guessed}
                 </div>
                 <div class="actions">
                     {again}
@@ -73,6 +98,7 @@ impl SecondPass {
                             }
                         })}
                     {post_button(routes::NEW_CHECK.path(slug), ("action", "create"), "", set_up)}
+                    {guess}
                 </div>
             </section>
         }
@@ -83,6 +109,20 @@ impl SecondPass {
 /// Leads from a check to the study that it checks, and offers a further round on its edits.
 pub(crate) fn of_check(check: &Study, checked: &Study) -> AnyView {
     let slug = &checked.settings.slug;
+    if check.settings.task == Task::Guess {
+        return view! {
+            <section class="card next-step second-pass">
+                <p>
+                    "Its workers guess the photos from the captions of "
+                    <a href=routes::STUDY.path(slug)>{slug.to_string()}</a>"."
+                </p>
+                <a class="button" href=routes::LOOKALIKES.path(&check.settings.slug)>
+                    "See the lookalikes"
+                </a>
+            </section>
+        }
+        .prerender();
+    }
     let what = if check.settings.source == *slug {
         "Its workers check the captions of ".into()
     } else {

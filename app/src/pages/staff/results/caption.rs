@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use tacit_domain::accounts::User;
 use tacit_domain::checks::check::{Check, CheckOutcome, Checker};
 use tacit_domain::checks::console::CheckedText;
+use tacit_domain::id::ItemId;
 use tacit_domain::results::caption::{Caption, Hit, UNLABELLED};
 use tacit_domain::review::console::{Action, Queue};
-use tacit_domain::review::label::Label;
-use tacit_domain::review::label::Verdict;
+use tacit_domain::review::label::{Label, Verdict};
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Finder;
@@ -18,6 +18,7 @@ use crate::components::fields::{Field, hidden_fields};
 use crate::components::html::Prerender;
 use crate::components::marked::marked;
 use crate::components::parts::{badge, moment};
+use crate::components::recording::recording;
 use crate::pages::staff::checks::form::{CheckForm, outcome_badge};
 use crate::routes;
 
@@ -29,6 +30,15 @@ pub(super) fn view(
     caption: &Caption,
     typed: Option<&str>,
 ) -> AnyView {
+    let spoken = caption.spoken.clone().map(|spoken| {
+        let item = caption.has_recording.then_some(ItemId(caption.id.0));
+        recording(
+            &study.settings.slug,
+            item,
+            spoken.seconds,
+            spoken.transcript,
+        )
+    });
     let hits = caption
         .hits
         .iter()
@@ -48,6 +58,7 @@ pub(super) fn view(
                 {format!("#{} · {} · ", caption.id, plural(caption.words, "word"))}
                 {author(study, caption)}
             </p>
+            {spoken}
             {hits.collect_view()}
             {checks(study, user, caption, typed)}
             {setting_aside(caption)}

@@ -170,6 +170,7 @@ impl Exports {
         let formats = Format::VARIANTS
             .iter()
             .filter(|format| format.suits(table))
+            .filter(|&&format| format != Format::Recordings || self.study.has_speech)
             .map(|format| (format.to_string(), format.label().to_owned()));
 
         let field = |name: &'static str, label: &'static str| {

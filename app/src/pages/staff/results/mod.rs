@@ -54,7 +54,7 @@ pub fn page(
         && !results.choices.everyone
         && !results.choices.without_flagged
     {
-        return no_results(frame, study);
+        return no_results(frame, study, quality);
     }
 
     let download = |name: &str, extension: &str| {
@@ -72,6 +72,9 @@ pub fn page(
         let body = (
             without_keywords(study, results),
             quality::flagged_notice(quality, results, query),
+            quality::untranscribed_notice(quality),
+            quality::guesses(study, quality, query),
+            quality::speech(study, quality),
             quality::checks(study, quality, true, query),
             table(TableName::Length),
             table(TableName::Time),
@@ -98,14 +101,11 @@ pub fn page(
     };
     let by_tag = results.tag_finding().map(|finding| {
         let notice = view! { <p class="notice plain">{finding}</p> };
-        (
-            notice,
-            table(TableName::ByTag),
-            table(TableName::TagEffects),
-        )
+        (notice, [TableName::ByTag, TableName::TagEffects].map(table))
     });
     let chart = ChartName::TrueOccurrence;
     let sections = [
+        quality::guesses(study, quality, query),
         section("Comparisons with the baseline", &[TableName::Comparisons]),
         section("Is it just length?", &[TableName::Density]),
         section("Estimates with a model as judge", &[TableName::Assisted]),
@@ -123,6 +123,7 @@ pub fn page(
             &[TableName::Length, TableName::Time, TableName::Effort],
         ),
         section("Workers", &[TableName::Workers]).filter(|_| results.has_submissions()),
+        quality::speech(study, quality),
         quality::checks(study, quality, false, query),
         quality::signals(study, quality),
         section("Agreement between reviewers", &[TableName::Agreement]),
@@ -130,6 +131,7 @@ pub fn page(
     let body = view! {
         {finding(study, results, query)}
         {quality::flagged_notice(quality, results, query)}
+        {quality::untranscribed_notice(quality)}
         {unsettled_notices(study, &results.review)}
         {confirmations(study, results)}
         {report_chart(&results.chart(chart), download(chart.into(), "svg"))}
@@ -146,9 +148,10 @@ pub fn page(
     )
 }
 
-fn no_results(frame: &Frame, study: &Study) -> Page {
+fn no_results(frame: &Frame, study: &Study, quality: &Quality) -> Page {
     let import = routes::EXPORTS.path(&study.settings.slug);
     let empty = view! {
+        {quality::untranscribed_notice(quality)}
         <Empty title="No results yet">
             <p>"The tables fill as workers finish."</p>
             <p>

@@ -1,4 +1,4 @@
-//! The checks and the quality signals among a study's results.
+//! The checks, guesses, speech and quality signals among a study's results.
 
 use leptos::prelude::*;
 use tacit_domain::results::Results;
@@ -59,6 +59,64 @@ pub(super) fn checks(
         </details>
     };
     Some(section.prerender())
+}
+
+pub(super) fn guesses(study: &Study, quality: &Quality, query: &str) -> Option<AnyView> {
+    let finding = quality.guessed().next()?.finding();
+    let section = view! {
+        <details class="more-results" open>
+            <summary>"Could others pick the photo?"</summary>
+            <p>{finding}</p>
+            {table(study, quality, QualityTable::Guesses, query)}
+        </details>
+    };
+    Some(section.prerender())
+}
+
+pub(super) fn speech(study: &Study, quality: &Quality) -> Option<AnyView> {
+    let table = table(study, quality, QualityTable::Speech, "")?;
+    Some(
+        view! {
+            <details class="more-results">
+                <summary>"Speech"</summary>
+                {table}
+            </details>
+        }
+        .prerender(),
+    )
+}
+
+pub(super) fn untranscribed_notice(quality: &Quality) -> Option<AnyView> {
+    quality
+        .untranscribed()
+        .map(|text| view! { <p class="notice warn">{text}</p> }.prerender())
+}
+
+pub fn page_of_guess(frame: &Frame, guess: &Study, quality: &Quality) -> Page {
+    let findings: Vec<_> = quality
+        .guessed()
+        .map(|one| view! { <p class="lead">{one.finding()}</p> })
+        .collect();
+    if findings.is_empty() {
+        let empty = view! {
+            <Empty title="No results yet">
+                <p>"The table fills as workers finish."</p>
+            </Empty>
+        };
+        return frame.study_page(guess, Tab::Results, empty.prerender());
+    }
+    let body = view! {
+        <div class="results">
+            <section class="finding" aria-label="Finding">
+                <div>{findings}</div>
+                <a class="button" href=routes::RESULTS.path(&guess.settings.source)>
+                    "See the captions’ results and report"
+                </a>
+            </section>
+            {table(guess, quality, QualityTable::Guesses, "")}
+        </div>
+    };
+    frame.study_page(guess, Tab::Results, body.prerender())
 }
 
 pub(super) fn signals(study: &Study, quality: &Quality) -> Option<AnyView> {

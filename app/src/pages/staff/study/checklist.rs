@@ -31,7 +31,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
                 return view! { <div class="notice warn">{warning.to_string()}" "{button}</div> }
                     .prerender();
             }
-            Warning::NoItems(Task::Check) => {
+            Warning::NoItems(Task::Check | Task::Guess) => {
                 link(routes::STUDY.path(&settings.source), "See that study")
             }
             Warning::NoItems(_) => link(routes::SETTINGS.path(slug), "Choose another"),
@@ -49,6 +49,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             | Warning::CanFindNothing(_)
             | Warning::NoContact
             | Warning::BudgetTooLow { .. }
+            | Warning::NoTranscriber
             | Warning::NothingPlanted
             | Warning::NoScreenOutCode
             | Warning::NoScreenOutUrl
@@ -60,6 +61,9 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             }
             Warning::OpenToAnyone
             | Warning::MentionsBonus(_)
+            | Warning::Lacks(_)
+            | Warning::Untranscribed(_)
+            | Warning::MicrophoneNeedsHttps
             | Warning::NoToken
             | Warning::WritersUnknown(_)
             | Warning::NotHttps => None,

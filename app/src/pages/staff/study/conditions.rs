@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::id::ConditionId;
 use tacit_domain::study::{
-    Condition, ConditionKey, ConditionSpec, InstructionPreset, Key, ListedCondition, PaperRow,
-    Settings, Study, StudyState,
+    Condition, ConditionKey, ConditionSpec, Input, InstructionPreset, Key, ListedCondition,
+    PaperRow, Settings, Study, StudyState, tag_text,
 };
 use tacit_domain::words::plural;
 
@@ -38,9 +38,13 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
         let presentation = is_for_captions.then(|| presentation_form(action.clone(), id, &spec));
         let origin = is_for_captions.then(|| {
             format!(
-                "{} · {}",
+                "{} · {}{}",
                 InstructionPreset::origin(spec.preset),
-                spec.length
+                spec.length,
+                spec.manner
+                    .in_words()
+                    .map(|manner| format!(" · {manner}"))
+                    .unwrap_or_default()
             )
         });
         let name = spec
@@ -273,10 +277,26 @@ fn caption_fields(form: &KeyedForm<ConditionKey>) -> AnyView {
         <div class="pair">
             {form.control(ConditionKey::MinWords)} {form.control(ConditionKey::MaxWords)}
         </div>
+        {manner_fields(form)}
         {rarer_fields(form)}
         <details open=has_mistake_in_presentation>
             <summary>"How results show it"</summary>
             {presentation_fields(form, "")}
+        </details>
+    }
+    .prerender()
+}
+
+/// Renders the fields for speech and lookalikes, folded away until one is used.
+fn manner_fields(form: &KeyedForm<ConditionKey>) -> AnyView {
+    let keys = [ConditionKey::MinSeconds, ConditionKey::Among];
+    let is_used = form.text(ConditionKey::Input) == <&str>::from(Input::Speech)
+        || keys.iter().any(|&key| !form.text(key).is_empty());
+    view! {
+        <details open=is_used>
+            <summary>"Have it spoken, or show lookalikes"</summary>
+            {form.field(ConditionKey::Input).choice(None, Input::VARIANTS)}
+            {keys.map(|key| form.control(key))}
         </details>
     }
     .prerender()
@@ -300,20 +320,28 @@ fn preview(form: &KeyedForm<ConditionKey>, settings: &Settings) -> AnyView {
     let mut typed = form.typed.clone();
     typed.insert(0, (ConditionKey::Name, "preview".into()));
     match ConditionSpec::read(&typed) {
-        Ok(spec) => view! {
-            <div
-                lang=settings.language.to_string()
-                dir=settings.language.is_right_to_left().then_some("rtl")
-            >
-                <Instructions
-                    rule=spec.rule_in(settings.task)
-                    text=spec.instructions
-                    wording=settings.wording()
-                    has_no_ai_notice=settings.no_ai_notice
-                />
-            </div>
-        }
-        .prerender(),
+        Ok(spec) => {
+ let beside = tag_text::about_photo(&spec.instructions);
+ let beside = (!beside.is_empty()).then(|| view! {
+     <p class="hint">"Beside each photo, with the text of its tag:"</p>
+     <Markdown text=beside />
+ });
+ view! {
+     <div
+         lang=settings.language.to_string()
+         dir=settings.language.is_right_to_left().then_some("rtl")
+     >
+         <Instructions
+             rule=spec.rule_in(settings.task)
+             manner=spec.manner
+             text=spec.instructions
+             wording=settings.wording()
+             has_no_ai_notice=settings.no_ai_notice
+         />
+         {beside}
+     </div>
+ }
+        .prerender() }
         Err(_) => view! { <p class="muted">"The preview needs instructions, and no mistake in the other fields."</p> }
         .prerender(),
     }

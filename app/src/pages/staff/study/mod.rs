@@ -4,6 +4,7 @@ pub mod checklist;
 pub mod conditions;
 pub mod lexicon;
 pub mod links;
+pub mod lookalikes;
 pub mod manage;
 pub mod new_study;
 pub mod overview;

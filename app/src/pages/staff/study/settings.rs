@@ -33,7 +33,7 @@ impl SettingsPage {
     pub fn page(self, frame: &Frame) -> Page {
         let keys_in = |fold: Option<Fold>| {
             let mut keys = Setting::VARIANTS.to_vec();
-            keys.retain(|&key| self.offers(key) && self.fold_of(key) == fold);
+            keys.retain(|&key| self.offers(frame, key) && self.fold_of(key) == fold);
             keys
         };
         let fields = |keys: &[Setting]| {
@@ -86,6 +86,10 @@ impl SettingsPage {
             | S::Benchmark
             | S::CaptionsFrom
             | S::PlantedPercent
+            | S::Among
+            | S::LookalikesBy
+            | S::Transcriber
+            | S::PublishRecordings
             | S::ItemsPerWorker
             | S::AnswersPerItem
             | S::Recruitment
@@ -117,7 +121,7 @@ impl SettingsPage {
         }
     }
 
-    fn offers(&self, key: Setting) -> bool {
+    fn offers(&self, frame: &Frame, key: Setting) -> bool {
         let settings = &self.study.settings;
         let has_use = match key {
             Setting::Slug | Setting::Task => false,
@@ -125,6 +129,16 @@ impl SettingsPage {
                 settings.survey.screens() || settings.screen_out_code.is_some()
             }
             Setting::DoubleLabelPercent | Setting::MissSamplePercent => self.study.has_keywords,
+            Setting::Transcriber | Setting::PublishRecordings => self.study.has_speech,
+            Setting::LookalikesBy => {
+                settings.has(Setting::Among)
+                    || settings.lookalikes_by.is_some()
+                    || frame
+                        .outline
+                        .conditions
+                        .iter()
+                        .any(|spec| spec.manner.among.is_some())
+            }
             Setting::BonusCap => settings.pays(),
             Setting::Budget => settings.pays() || settings.budget.is_some(),
             _ => true,

@@ -69,6 +69,7 @@ impl ComprehensionPage {
                 <Instructions
                     text=self.condition.instructions.clone()
                     rule=self.condition.rule_in(self.settings.task)
+                    manner=self.condition.manner
                     wording=wording.clone()
                     has_no_ai_notice=self.settings.no_ai_notice
                 />

@@ -2,6 +2,7 @@
 
 pub mod benchmark;
 pub mod sample;
+pub mod ways;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -9,8 +10,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use tacit_domain::accounts::{Role, UserName};
 use tacit_domain::parse::Slug;
-use tacit_domain::study::Settings;
-use tacit_domain::study::{Study, StudyPreset, StudyState};
+use tacit_domain::study::{Settings, Study, StudyPreset, StudyState};
 use tacit_formats::images::{coco, image_files, name_list};
 use tacit_formats::text::Decoding;
 use url::Url;

@@ -6,8 +6,7 @@ use itertools::Itertools;
 use tacit_domain::id::ImageId;
 use tacit_domain::images::Image;
 use tacit_domain::results::caption::UNLABELLED;
-use tacit_domain::results::export::CheckCounts;
-use tacit_domain::results::export::{Exported, Options, Verification};
+use tacit_domain::results::export::{CheckCounts, Exported, Options, Verification};
 use tacit_domain::study::Study;
 use tacit_domain::type_name::TypeName;
 use tacit_store::results::finished::{CaptionWithHits, HitsWanted, Selection};
@@ -75,9 +74,9 @@ impl ExportedCaptions {
             with_hits: self.is_verified_only || !self.label_columns.is_empty(),
         };
         let mut exported = Exported {
-            rows: 0,
             verification: self.is_verified_only.then(Verification::default),
             checks: self.is_checked_only.then(CheckCounts::default),
+            ..Exported::default()
         };
         let mut take_if_kept = |mut caption: CaptionWithHits| {
             if let Some(checks) = &mut exported.checks {

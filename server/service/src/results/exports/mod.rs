@@ -7,6 +7,7 @@ mod coco;
 mod imagefolder;
 mod llava;
 mod options;
+mod recordings;
 mod tables;
 
 use std::io::{BufWriter, Write};
@@ -61,6 +62,9 @@ pub async fn write(
     let open = || ExportedCaptions::open(core, study, options);
     let exported = match options.format {
         Format::Imagefolder => imagefolder(core, study, options, Bundle::zip(&mut out)).await?,
+        Format::Recordings => {
+            recordings::write(core, study, open().await?, Bundle::zip(&mut out)).await?
+        }
         Format::Coco => coco::write(study, open().await?, &mut out).await?,
         Format::Llava => llava::write(open().await?, &mut out).await?,
         Format::Csv | Format::Jsonl => tables::write(core, study, table, options, &mut out).await?,

@@ -7,6 +7,7 @@ use tacit_domain::study::Study;
 use tacit_domain::tasks::Task;
 use tacit_formats::table_writer::Cell;
 use tacit_store::checks::results::{CheckAnswerRow, CheckRow};
+use tacit_store::guesses::GuessRow;
 use tacit_store::results::answers::AnswerRow;
 use tacit_store::results::finished::{HitRow, Selection};
 use tacit_store::results::given_labels::LabelRow;
@@ -16,8 +17,7 @@ use tacit_store::review::hit_states;
 use super::captions::ExportedCaptions;
 use super::options::{dialect, open};
 use crate::results::outgoing::Destination::Export;
-use crate::results::outgoing::check_columns;
-use crate::results::outgoing::columns;
+use crate::results::outgoing::{check_columns, columns, guess_columns};
 use crate::{Core, Result, study};
 
 type Out<'a> = &'a mut (dyn Write + Send);
@@ -33,6 +33,9 @@ pub(super) async fn write(
         Table::Captions => return captions(core, study, options, out).await,
         Table::Answers if study.settings.task == Task::Check => {
             check_answers(core, study, options, out).await?
+        }
+        Table::Answers if study.settings.task == Task::Guess => {
+            guesses(core, study, options, out).await?
         }
         Table::Checks => checks(core, study, options, out).await?,
         Table::Answers => answers(core, study, options, out).await?,
@@ -76,6 +79,15 @@ async fn check_answers(
     let mut table = check_columns::answers().begin(dialect(options), out)?;
     reader
         .each(selection, &mut |row: CheckAnswerRow| table.add(&row))
+        .await?;
+    table.finish()
+}
+
+async fn guesses(core: &Core, study: &Study, options: &Options, out: Out<'_>) -> Result<usize> {
+    let (reader, selection) = open(core, study, options).await?;
+    let mut table = guess_columns::answers().begin(dialect(options), out)?;
+    reader
+        .each(selection, &mut |row: GuessRow| table.add(&row))
         .await?;
     table.finish()
 }

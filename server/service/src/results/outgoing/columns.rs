@@ -80,6 +80,22 @@ pub fn captions(destination: Destination, study: &Study) -> Columns<'_, CaptionW
         .exported("checking_model", |row| {
             Cell::optional(row.checking_model.as_ref(), Cell::text)
         })
+        .exported("transcript", |row| {
+            Cell::optional(
+                row.spoken
+                    .as_ref()
+                    .and_then(|spoken| spoken.transcript.as_ref()),
+                Cell::text,
+            )
+        })
+        .exported("spoken_seconds", |row| {
+            Cell::optional(row.spoken.as_ref(), |spoken| Cell::count(spoken.seconds))
+        })
+        .exported("transcript_use", |row| {
+            Cell::optional(row.spoken.as_ref(), |spoken| {
+                Cell::text(spoken.transcript_use)
+            })
+        })
         .within(|row: &CaptionWithHits| &row.caption)
 }
 

@@ -3,6 +3,7 @@
 
 pub(super) mod check_columns;
 pub(super) mod columns;
+pub(super) mod guess_columns;
 mod reader;
 mod table;
 mod tags;

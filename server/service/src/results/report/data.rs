@@ -10,6 +10,7 @@ use tacit_domain::models::WorkKind;
 use tacit_domain::results::Results;
 use tacit_domain::results::methods::questions::Respondent;
 use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse};
+use tacit_domain::results::quality::Quality;
 use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
 use tacit_formats::report::checksums::CheckedWriter;
@@ -18,21 +19,25 @@ use tacit_formats::report::data::{
     WorkerRecord,
 };
 use tacit_formats::table_writer::{Cell, Dialect};
+use tacit_store::collect::items;
 use tacit_store::images;
+use tacit_store::lookalikes::{self, Grouping};
 use tacit_store::models::exported::StoredRequest;
 use tacit_store::results::finished::{CaptionWithHits, HitRow, HitsWanted, Selection, Whose};
 use tacit_store::results::given_labels::LabelRow;
 use tacit_store::results::workers::WorkerRow;
+use tacit_store::study::conditions;
 
 use crate::Result;
 use crate::images::public_source;
 use crate::results::outgoing::Destination::Report;
-use crate::results::outgoing::{Columns, Reader, Tags, columns};
+use crate::results::outgoing::{Columns, Reader, Tags, columns, guess_columns};
 
 pub(super) async fn write<W: Write + Send>(
     reader: &Reader,
     study: &Study,
     results: &Results,
+    quality: &Quality,
     out: &mut CheckedWriter<W>,
 ) -> Result<DataCounts> {
     let mut writer = DataWriter {
@@ -56,6 +61,10 @@ pub(super) async fn write<W: Write + Send>(
     writer.workers(&mut out.file(WorkerRecord::PATH)?).await?;
     writer.requests(&mut out.file(REQUESTS)?).await?;
     writer.photos(&mut out.file(PhotoRecord::PATH)?).await?;
+    if quality.guessed().next().is_some() {
+        write_guesses(quality, &mut out.file("data/guesses.csv")?)?;
+    }
+    writer.count_what_items_showed().await?;
     Ok(writer.counts)
 }
 
@@ -72,7 +81,44 @@ struct DataWriter<'a> {
     counts: DataCounts,
 }
 
+fn write_guesses(quality: &Quality, out: Out<'_>) -> Result<()> {
+    let mut table = guess_columns::reported().begin(Dialect::Report, out)?;
+    for guessing in quality.guessed() {
+        guessing
+            .guesses
+            .iter()
+            .try_for_each(|guess| table.add(&(guessing, guess)))?;
+    }
+    table.finish().map(drop)
+}
+
 impl DataWriter<'_> {
+    async fn count_what_items_showed(&mut self) -> Result<()> {
+        let conn = &mut *self.reader.conn().await;
+        let seen = conditions::in_use(conn, self.study.id).await?;
+        for among in seen
+            .iter()
+            .filter_map(|one| one.spec.manner.among)
+            .sorted()
+            .dedup()
+        {
+            let sources = lookalikes::sources(
+                conn,
+                Grouping {
+                    study: self.study.id,
+                    among,
+                },
+            )
+            .await?;
+            self.counts.lookalikes.push((among, sources));
+        }
+        for condition in seen.iter().filter(|one| one.spec.takes_tags()) {
+            self.counts.without_tag_text +=
+                items::count_without_instructions(conn, condition.id).await?;
+        }
+        Ok(())
+    }
+
     async fn captions(&mut self, results: &Results, out: Out<'_>) -> Result<()> {
         let batches = batch_numbers(results);
         let mut table = columns::captions(Report, self.study)

@@ -106,7 +106,7 @@ pub async fn write<W: Write + Send>(
     out.append(RESULTS, format!("{:#}\n", results_json::json(&own_results)))?;
     out.append(STUDY, public_study_file::write(&spec, redactor))?;
     write_amendments(&mut amendments, redactor, &mut out)?;
-    let counts = data::write(&reader, study, &own_results, &mut out).await?;
+    let counts = data::write(&reader, study, &own_results, &quality, &mut out).await?;
 
     results.plan.hypothesis = results
         .plan
@@ -117,6 +117,7 @@ pub async fn write<W: Write + Send>(
         *instructions = redactor.without_codes(instructions);
     }
     let mut warnings = review_warnings(&results);
+    warnings.extend(quality.untranscribed());
     let manuscript = blocking(move || {
         Manuscript::new(&Methods {
             spec: &spec,

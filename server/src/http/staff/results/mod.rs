@@ -47,6 +47,12 @@ async fn show(
             pages::quality::page_of_check(&staff.frame, &study, &quality)
         }));
     }
+    if study.settings.task == Task::Guess {
+        let quality = results::quality::of(&core, &study, &choices).await?;
+        return Ok(page(|| {
+            pages::quality::page_of_guess(&staff.frame, &study, &quality)
+        }));
+    }
     if !study.settings.task.makes_captions() {
         let results = results::answers::of(&core, &study).await?;
         return Ok(page(|| {

@@ -2,6 +2,7 @@
 
 pub mod conditions;
 pub mod lexicon;
+pub mod lookalikes;
 pub mod new_study;
 pub mod plan;
 pub mod settings;

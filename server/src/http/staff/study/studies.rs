@@ -19,8 +19,7 @@ use tacit_service::collect::invitations;
 use tacit_service::install::demo;
 use tacit_service::results::power;
 use tacit_service::review::queue::ReviewSession;
-use tacit_service::study::{self, listings};
-use tacit_service::study::{budget, growth};
+use tacit_service::study::{self, budget, growth, listings};
 use tacit_service::{Core, Result};
 
 use crate::http::App;
@@ -124,6 +123,10 @@ async fn overview(
     checklist
         .warnings
         .extend(is_unencrypted.then_some(Warning::NotHttps));
+    let is_insecure = !config.public_url.is_https() && !matches!(reach, Reach::ThisComputer { .. });
+    checklist
+        .warnings
+        .extend((study.has_speech && is_insecure).then_some(Warning::MicrophoneNeedsHttps));
     let finances = if staff.frame.outline.has_pay {
         Some(budget::finances(core, &study).await?)
     } else {

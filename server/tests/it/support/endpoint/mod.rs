@@ -226,7 +226,7 @@ fn receive(shared: &Shared, headers: &HeaderMap, body: &str) -> Option<Received>
         message["content"]
             .as_array()?
             .iter()
-            .find(|part| part["type"] == kind)
+            .rfind(|part| part["type"] == kind)
     };
     let image = part("image_url")?["image_url"]["url"]
         .as_str()?

@@ -14,6 +14,7 @@ use crate::components::difference::difference;
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
 use crate::components::parts::{self, badge};
+use crate::components::recording::recording;
 use crate::routes;
 
 impl SubmissionPage {
@@ -40,6 +41,24 @@ impl SubmissionPage {
         let problem = (draft.problem)
             .map(|problem| badge("warn", self.study.settings.english(problem.phrase())));
         let question = (shown.question.clone()).map(|text| view! { <p dir="auto">{text}</p> });
+        let spoken = shown
+            .recording
+            .as_ref()
+            .filter(|spoken| !spoken.takes.is_empty())
+            .map(|spoken| {
+                recording(
+                    &self.study.settings.slug,
+                    Some(item.item.id),
+                    spoken.spoken_seconds(),
+                    spoken.transcript(),
+                )
+            });
+        let among = shown
+            .among
+            .iter()
+            .map(|photo| photo.digest.clone())
+            .collect::<Vec<_>>();
+        let among = (!among.is_empty()).then(|| parts::photo_strip(&among));
         let caption =
             (self.detail.captions.iter()).find(|caption| caption.position == item.position());
         view! {
@@ -49,8 +68,8 @@ impl SubmissionPage {
                 <div>
                     {problem} {question} <p class="caption" dir="auto">
                         {shown.form.in_words(draft)}
-                    </p> {edit(item)} {mark(item)} <p class="hint">{self.details(item)}</p>
-                    {earlier} {caption.map(set_aside_form)}
+                    </p> {spoken} {among} {edit(item)} {mark(item)}
+                    <p class="hint">{self.details(item)}</p> {earlier} {caption.map(set_aside_form)}
                 </div>
             </li>
         }

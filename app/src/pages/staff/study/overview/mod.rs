@@ -116,11 +116,17 @@ impl Overview {
         let is_of_use = |pass: &&SecondPass| {
             self.progress.total().all_captions() > 0 || !pass.checks.is_empty()
         };
+        // A guess compares instructions, so a simple study is not offered one.
+        let conditions = &self.progress.conditions;
+        let offers_guess = conditions.len() > 1
+            || conditions
+                .iter()
+                .any(|one| one.condition.spec.manner.among.is_some());
         Some(
             self.second_pass
                 .as_ref()
                 .filter(is_of_use)?
-                .view(&self.study, true),
+                .view(&self.study, true, offers_guess),
         )
     }
 

@@ -2,6 +2,7 @@
 //! work. No person wrote or judged any of it.
 
 mod captions;
+mod guesses;
 mod labels;
 mod workers;
 
@@ -16,6 +17,7 @@ use crate::images::{Candidate, Import};
 use crate::{Actor, Core, Result, blocking, pay, study};
 
 pub const SLUG: &str = "sample";
+pub(super) const SET: &str = "sample-scenes";
 const SCENES: u64 = 60;
 const DISPLAY_NAMES: [&str; 4] = ["COCO", "LLaVA-1.5", "PixMo", "Ours"];
 
@@ -43,11 +45,12 @@ pub async fn study(core: &Core) -> Result<()> {
     .await?;
     crowd.work_until(usize::MAX).await?;
     study::set_state(core, &actor, &study, StudyState::Closed).await?;
-    labels::add(core, &actor, &study, &crowd.truths).await
+    labels::add(core, &actor, &study, &crowd.truths).await?;
+    Box::pin(guesses::study(core, &actor, &study)).await
 }
 
 async fn open(core: &Core, actor: &Actor) -> Result<Study> {
-    let set = "sample-scenes".parse()?;
+    let set = SET.parse()?;
     let candidates = (1..=SCENES).map(Candidate::scene).collect();
     Import::begin(core, actor, &set, candidates)
         .await?

@@ -73,7 +73,10 @@ impl<'a> Crowd<'a> {
             {
                 Arrival::Working(_) if self.arrived == LEAVES_EARLY => {}
                 Arrival::Working(token) => self.work(token).await?,
-                Arrival::Offered(_) | Arrival::AskWho | Arrival::Refused(_) => break,
+                Arrival::Offered(_)
+                | Arrival::AskWho
+                | Arrival::CheckMicrophone(_)
+                | Arrival::Refused(_) => break,
             }
         }
         Ok(())

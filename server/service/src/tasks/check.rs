@@ -1,8 +1,5 @@
 //! The task of checking another study's captions. An item shows the row of `check_items` that has its id.
 
-mod dealing;
-pub(crate) mod supply;
-
 use std::collections::HashMap;
 
 use anyhow::Context;
@@ -13,11 +10,12 @@ use tacit_domain::id::ShownId;
 use tacit_domain::parse::Slug;
 use tacit_domain::study::{Condition, Study};
 use tacit_domain::tasks::{Task, check};
+use tacit_store::checks::items;
 use tacit_store::checks::verdicts::{self, GivenBy, NewCheck};
-use tacit_store::checks::{items, source};
 use tacit_store::study::studies;
 use tacit_store::{Conn, Tx};
 
+use super::pool::{dealing, supply};
 use super::rules::{Finished, NewWork, Person, TaskRules};
 use crate::{Core, Result, redaction};
 
@@ -31,7 +29,7 @@ impl TaskRules for Check {
             .into_iter()
             .map(|study| study.settings);
         Ok(all
-            .filter(|other| other.task != Task::Benchmark)
+            .filter(|other| matches!(other.task, Task::Caption | Task::Check))
             .map(|other| other.slug)
             .collect())
     }
@@ -97,7 +95,9 @@ impl TaskRules for Check {
     }
 
     async fn deal(&self, core: &Core, tx: &mut Tx, new: NewWork<'_>) -> Result<()> {
-        dealing::deal(core, tx, new).await
+        let contents = dealing::choose(core, tx, &new).await?;
+        items::insert(tx, new.submission, &contents, true).await?;
+        Ok(())
     }
 
     async fn unsuited_groups(
@@ -110,9 +110,6 @@ impl TaskRules for Check {
     }
 
     async fn expects_more(&self, conn: &mut Conn, study: &Study) -> Result<bool> {
-        match source::of(conn, study).await? {
-            Some(source) => supply::is_collecting(conn, &source).await,
-            None => Ok(false),
-        }
+        supply::expects_more(conn, study).await
     }
 }

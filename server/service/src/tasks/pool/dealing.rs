@@ -1,4 +1,4 @@
-//! Choosing the captions on a checker's page.
+//! Choosing the captions on a checker's or a guesser's page.
 //!
 //! A group is filled when its first worker comes, with captions of any condition that this person has
 //! neither written nor checked. So a lab's few people can check each other, and no checker gets one condition.
@@ -6,17 +6,21 @@
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use std::collections::HashMap;
 use tacit_domain::checks::planted::PageSize;
 use tacit_domain::id::{AuthorId, BatchId};
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::{Setting, Study};
-use tacit_store::checks::items::{self, ItemContent};
+use tacit_domain::tasks::Task;
+use tacit_store::checks::items::ItemContent;
 use tacit_store::checks::own_work;
 use tacit_store::checks::pool::{self, Candidate, Pool};
 use tacit_store::checks::source::{self, CaptionSource};
+use tacit_store::lookalikes::Grouping;
 use tacit_store::{Conn, Tx};
 
 use super::supply;
+use crate::lookalikes;
 use crate::tasks::rules::{NewWork, Person};
 use crate::{Core, Error, Result, digest, redaction};
 
@@ -49,7 +53,7 @@ async fn remembered_authors(conn: &mut Conn, person: Person<'_>) -> Result<Vec<A
     Ok(authors)
 }
 
-pub(super) async fn unsuited_groups(
+pub(crate) async fn unsuited_groups(
     conn: &mut Conn,
     study: &Study,
     person: Person<'_>,
@@ -72,12 +76,20 @@ pub(super) async fn unsuited_groups(
     Ok(unsuited)
 }
 
-pub(super) async fn deal(core: &Core, tx: &mut Tx, new: NewWork<'_>) -> Result<()> {
+/// Returns what a new submission's items show, in a random order.
+pub(crate) async fn choose(
+    core: &Core,
+    tx: &mut Tx,
+    new: &NewWork<'_>,
+) -> Result<Vec<ItemContent>> {
     let settings = &new.study.settings;
     let nothing_to_check = || {
         Error::setting(
             Setting::CaptionsFrom,
-            format!("“{}” has no captions to check yet", settings.source),
+            format!(
+                "“{}” has no captions to {} yet",
+                settings.source, settings.task
+            ),
         )
     };
     let source = source::of(tx, new.study)
@@ -96,7 +108,7 @@ pub(super) async fn deal(core: &Core, tx: &mut Tx, new: NewWork<'_>) -> Result<(
     };
     let size = PageSize::of(settings);
     let real = match new.batch {
-        Some(batch) => captions_of(tx, pool, batch, &new).await?,
+        Some(batch) => captions_of(tx, pool, batch, new).await?,
         None => pool.from_place(tx, 0, size.real).await?,
     };
     if real.is_empty() {
@@ -121,7 +133,7 @@ pub(super) async fn deal(core: &Core, tx: &mut Tx, new: NewWork<'_>) -> Result<(
         .chain(planted)
         .collect_vec();
     core.random.with(|rng| contents.shuffle(rng));
-    Ok(items::insert(tx, new.submission, &contents).await?)
+    Ok(contents)
 }
 
 /// Returns the captions of the batch's group, which it fills if this is its first worker.
@@ -146,9 +158,44 @@ async fn captions_of(
     } else {
         full
     };
+    if new.study.settings.task == Task::Guess {
+        chosen = spread_over_groups(tx, new.study, chosen).await?;
+    }
     chosen.truncate(size);
     pool::put_in_group(tx, pool.study, group, &chosen).await?;
     Ok(chosen)
+}
+
+/// Puts off the captions whose photo or group has come up before, since one caption helps to guess another of the same photos.
+async fn spread_over_groups(
+    conn: &mut Conn,
+    study: &Study,
+    captions: Vec<Candidate>,
+) -> Result<Vec<Candidate>> {
+    let grouping = Grouping {
+        study: study.id,
+        among: study.settings.among,
+    };
+    let images = captions.iter().map(|one| one.image).collect_vec();
+    let groups = lookalikes::of_images(conn, grouping, &images).await?;
+    let (mut of_photo, mut of_group) = (HashMap::new(), HashMap::new());
+    let mut rank = |one: &Candidate| {
+        let count = |times: &mut usize| std::mem::replace(times, *times + 1);
+        let round = count(of_photo.entry(one.image).or_default());
+        (
+            round,
+            count(
+                of_group
+                    .entry((round, groups[&one.image][0].id))
+                    .or_default(),
+            ),
+        )
+    };
+    let ranked = captions.into_iter().map(|one| (rank(&one), one));
+    Ok(ranked
+        .sorted_by_key(|(rank, _)| *rank)
+        .map(|(_, one)| one)
+        .collect())
 }
 
 struct Planted {

@@ -1,4 +1,4 @@
-//! Keeps a check supplied with its source's captions, which may still be coming.
+//! Keeps a check or a guess supplied with its source's captions, which may still be coming.
 
 use rand::RngExt;
 use tacit_domain::checks::planted::PageSize;
@@ -34,8 +34,15 @@ pub(super) async fn is_collecting(conn: &mut Conn, source: &CaptionSource) -> Re
     Ok(false)
 }
 
+pub(crate) async fn expects_more(conn: &mut Conn, study: &Study) -> Result<bool> {
+    match source::of(conn, study).await? {
+        Some(source) => is_collecting(conn, &source).await,
+        None => Ok(false),
+    }
+}
+
 /// Counts the captions that there are to check, with those that the source's workers have yet to write.
-pub(super) async fn count_expected(conn: &mut Conn, study: &Study) -> Result<usize> {
+pub(crate) async fn count_expected(conn: &mut Conn, study: &Study) -> Result<usize> {
     let Some(source) = source::of(conn, study).await? else {
         return Ok(0);
     };
