@@ -197,6 +197,8 @@ export class Recording {
     const canPlay = this.isSettled && samples > 0;
     part(this.element, ".playback", HTMLElement).hidden = !canPlay;
     const source = `${this.url}?last=${this.state.takes.at(-1)?.key}&samples=${samples}`;
+    // The length of a fresh recording is shown at once. A page of earlier ones does not load them all.
+    if (isRecording) this.player.preload = "metadata";
     if (canPlay && this.player.getAttribute("src") !== source) this.player.src = source;
     if (!isRecording) this.meter.value = 0;
     if (this.card.dataset.sound !== JSON.stringify(sound)) {

@@ -86,7 +86,9 @@ find_firefox() {
 
 ensure_firefox() {
     find_firefox || { apt_install firefox-esr && find_firefox; } ||
-        cannot "Firefox ESR is not installed; set TACIT_FIREFOX to the browser's path"
+        cannot "Firefox ESR is not installed; set TACIT_FIREFOX to the browser's path" || return
+    { has pulseaudio && has paplay; } || apt_install pulseaudio pulseaudio-utils ||
+        cannot "PulseAudio, which gives it a microphone, is not installed"
 }
 
 ensure_webkit() {

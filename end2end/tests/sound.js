@@ -1,6 +1,7 @@
 // A fake microphone for the browsers, and a stand-in for a transcriber.
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -36,52 +37,54 @@ function generatedSpeech() {
   return path;
 }
 
-// Firefox's fake microphone gives one steady tone, which is no speech until it is made to swell and fade.
-function modulateMicrophone() {
-  const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-  navigator.mediaDevices.getUserMedia = async () => {
-    const stream = await open({
-      audio: { echoCancellation: false, noiseSuppression: false, autoGainControl: false },
-    });
-    const context = new AudioContext();
-    const gain = new GainNode(context, { gain: 0.5 });
-    const beat = new OscillatorNode(context, { frequency: 3, type: "square" });
-    beat.connect(new GainNode(context, { gain: 0.5 })).connect(gain.gain);
-    beat.start();
-    const output = context.createMediaStreamDestination();
-    context.createMediaStreamSource(stream).connect(gain).connect(output);
-    return output.stream;
+// Firefox's own fake microphone is one steady tone, and without a sound card its Web Audio never starts.
+// So it gets a sound server of its own, whose microphone hears the file over and over.
+async function withSoundServer(file, use) {
+  const folder = mkdtempSync(join(tmpdir(), "tacit-pulse-"));
+  const socket = join(folder, "socket");
+  const env = { ...process.env, PULSE_SERVER: `unix:${socket}` };
+  const modules = [
+    "null-sink sink_name=speakers",
+    "null-sink sink_name=voice",
+    "remap-source master=voice.monitor source_name=microphone",
+    `native-protocol-unix auth-anonymous=1 socket=${socket}`,
+  ];
+  const options = ["-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"];
+  const server = spawn("pulseaudio", [...options, ...modules.map((one) => `--load=module-${one}`)], {
+    env: { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder },
+    stdio: "ignore",
+  });
+  await expect.poll(() => existsSync(socket), { timeout: 30_000 }).toBe(true);
+  execFileSync("pactl", ["set-default-source", "microphone"], { env });
+  let player;
+  const play = () => {
+    player = spawn("paplay", ["--device=voice", "--latency-msec=100", file], { env, stdio: "ignore" });
+    player.on("exit", () => server.killed || play());
   };
+  play();
+  await use(env);
+  server.kill();
+  player.kill();
+  rmSync(folder, { recursive: true, force: true });
 }
 
 export const TRANSCRIPT = "Two dogs run along a beach without their owner";
 
 export const test = base.extend({
-  // `TACIT_TEST_SPEECH` names a WAV file of real speech, for Chromium to hear in place of the generated one.
+  // `TACIT_TEST_SPEECH` names a WAV file of real speech, to be heard in place of the generated one.
   launchOptions: [
     async ({ launchOptions, browserName }, use) => {
       const file = process.env.TACIT_TEST_SPEECH ?? generatedSpeech();
-      const args = [
-        "--use-fake-ui-for-media-stream",
-        "--use-fake-device-for-media-stream",
-        `--use-file-for-fake-audio-capture=${file}`,
-      ];
-      const firefoxUserPrefs = {
-        "media.navigator.streams.fake": true,
-        "media.navigator.permission.disabled": true,
-        "media.autoplay.default": 0,
-      };
-      await use({
-        ...launchOptions,
-        ...(browserName === "firefox" ? { firefoxUserPrefs } : { args }),
-      });
+      if (browserName === "firefox") {
+        const firefoxUserPrefs = { "media.navigator.permission.disabled": true };
+        await withSoundServer(file, (env) => use({ ...launchOptions, env, firefoxUserPrefs }));
+      } else {
+        const args = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", `--use-file-for-fake-audio-capture=${file}`];
+        await use({ ...launchOptions, args });
+      }
     },
     { scope: "worker" },
   ],
-  context: async ({ context, browserName }, use) => {
-    if (browserName === "firefox") await context.addInitScript(modulateMicrophone);
-    await use(context);
-  },
   transcriber: async ({ site }, use) => {
     const transcriber = { isDown: false, text: TRANSCRIPT };
     const server = createServer((request, response) => {

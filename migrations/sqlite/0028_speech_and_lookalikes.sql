@@ -120,3 +120,12 @@ CREATE TRIGGER delete_guess_request AFTER DELETE ON guess_requests
 BEGIN
     DELETE FROM model_requests WHERE id = OLD.request_id;
 END;
+
+-- Each type that has been exploratory, with its last keywords. To remove one and add it again confirms nothing.
+CREATE TABLE found_types (
+    study_id BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    name     TEXT NOT NULL,
+    keywords TEXT NOT NULL,
+    PRIMARY KEY (study_id, name)
+);
+INSERT INTO found_types SELECT study_id, name, keywords FROM reasoning_types WHERE is_exploratory;

@@ -52,7 +52,7 @@ impl Sources {
             .map(|(basis, photos)| format!("{} for {}", basis.label(), plural(*photos, "photo")));
         match listed(parts) {
             parts if parts.is_empty() => String::new(),
-            parts => format!("Lookalikes were chosen by {parts}."),
+            parts => format!("Over all the study’s photos, lookalikes were chosen by {parts}."),
         }
     }
 }

@@ -203,7 +203,7 @@ phrases! {
         Rule if Writing = "Write as much as the instructions call for, and {rule} for each photo.";
         RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
         SpeakRule if Speech = "Speak your description of each photo. Then make sure that its box holds what you said.";
-        SpeakForRule if Speech = "Speak about each photo for at least {time}. Long pauses do not count. Then make sure that its box holds what you said.";
+        SpeakForRule if Speech = "Speak your description of each photo, for at least {time}. Long pauses do not count. Then make sure that its box holds what you said.";
         WhatYouSaid if Speech = "What you said. Please correct any mistakes.";
         TypeWhatYouSaid if Speech = "When you have spoken, type what you said.";
         AmongRule if Among = "Each of your photos is marked among similar ones. Describe it so that someone else could pick it out. They will see the photos in another order and with no mark, so do not say where it stands among them.";

@@ -1,6 +1,5 @@
 //! Consent to being recorded, and the check that comes before assignment.
 
-use tacit_domain::prolific::LINK_TEMPLATE;
 use tacit_domain::study::StudyState;
 use tacit_service::{Actor, study};
 
@@ -55,7 +54,7 @@ async fn nobody_is_assigned_until_the_server_has_heard_them_and_the_others_are_c
         at_check(&site, &link("pilot", number)).await;
     }
     at_check(&site, &link("pilot", 4)).await;
-    at_check(&site, &format!("/s/pilot?{LINK_TEMPLATE}")).await;
+    at_check(&site, "/s/pilot?PROLIFIC_PID=preview&SESSION_ID=preview").await;
     assert!(site.workers("status").await.is_empty());
 
     // The first allows it after all, and both conditions are reached through the check.
