@@ -91,6 +91,14 @@ export class Recording {
     return [...this.box.value.replace(/\s/g, "")].length >= (this.state.sound.typed_out_at ?? 0);
   }
 
+  /** A transcript is only offered to someone who has begun to type their speech. @returns {boolean} */
+  get #isTyping() {
+    const hasTranscript = this.state.takes.some(
+      (take) => take.is_in_box || this.#given.has(take.key),
+    );
+    return this.#isTypedOut || (!hasTranscript && this.box.value.trim() !== "");
+  }
+
   /**
    * @param {import("./unsent_sound.js").Answer} answer
    * @returns {void}
@@ -109,10 +117,26 @@ export class Recording {
       if (this.isSettled) this.receive(answer);
     }
     if (!this.isSettled || document.hidden || this.hasUntold) return;
-    const isTypedOut = this.#isTypedOut;
+    const isTyping = this.#isTyping;
     for (const take of this.#offered()) {
-      if (!isTypedOut || this.box.value.includes(take.transcript ?? "")) this.#putInBox(take);
+      if (!isTyping || this.#isInBox(take.key, take.transcript ?? "")) this.#putInBox(take);
     }
+  }
+
+  /**
+   * An earlier page may have put a transcript there, and been closed before it told the server.
+   * @param {string} key
+   * @param {string} text
+   * @returns {boolean}
+   */
+  #isInBox(key, text) {
+    const { takes } = this.state;
+    const earlier = takes.slice(
+      0,
+      takes.findIndex((take) => take.key === key),
+    );
+    const given = earlier.map((take) => take.transcript).join(" ");
+    return this.box.value.split(text).length > given.split(text).length;
   }
 
   /**
@@ -122,12 +146,7 @@ export class Recording {
   #putInBox({ key, transcript }) {
     const { value } = this.box;
     const text = transcript ?? "";
-    // An earlier page may have put it there, and been closed before it told the server.
-    const times =
-      this.state.takes
-        .filter((take) => take.transcript === text)
-        .findIndex((take) => take.key === key) + 1;
-    const isThere = value.split(text).length > times;
+    const isThere = this.#isInBox(key, text);
     this.#given.set(key, text);
     if (!isThere) {
       const space = /\S$/.test(value) ? " " : "";
@@ -179,6 +198,7 @@ export class Recording {
     const min = Number(this.element.dataset.minSeconds ?? 0);
     const [trouble, offered] = [this.#troubleKey(), this.#offered()];
     this.element.toggleAttribute("data-recording", isRecording);
+    this.element.toggleAttribute("data-unsent", this.isSendingFailed);
     this.#write(
       ".record",
       phrase(isRecording ? "stop_recording" : this.seconds > 0 ? "record_more" : "record"),
@@ -192,7 +212,7 @@ export class Recording {
     this.#write(".trouble", trouble && phrase(trouble));
     const isWaiting = this.isSettled && this.#awaitsTranscript && !this.#isTypedOut;
     this.#write(".transcribing", isWaiting ? phrase("transcribing") : "");
-    part(this.element, ".offer", HTMLElement).hidden = offered.length === 0 || !this.#isTypedOut;
+    part(this.element, ".offer", HTMLElement).hidden = offered.length === 0 || !this.#isTyping;
     this.#write(".offer blockquote", offered.map((take) => take.transcript).join(" "));
     const canPlay = this.isSettled && samples > 0;
     part(this.element, ".playback", HTMLElement).hidden = !canPlay;

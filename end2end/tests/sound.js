@@ -50,15 +50,22 @@ async function withSoundServer(file, use) {
     `native-protocol-unix auth-anonymous=1 socket=${socket}`,
   ];
   const options = ["-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"];
-  const server = spawn("pulseaudio", [...options, ...modules.map((one) => `--load=module-${one}`)], {
-    env: { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder },
-    stdio: "ignore",
-  });
+  const server = spawn(
+    "pulseaudio",
+    [...options, ...modules.map((one) => `--load=module-${one}`)],
+    {
+      env: { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder },
+      stdio: "ignore",
+    },
+  );
   await expect.poll(() => existsSync(socket), { timeout: 30_000 }).toBe(true);
   execFileSync("pactl", ["set-default-source", "microphone"], { env });
   let player;
   const play = () => {
-    player = spawn("paplay", ["--device=voice", "--latency-msec=100", file], { env, stdio: "ignore" });
+    player = spawn("paplay", ["--device=voice", "--latency-msec=100", file], {
+      env,
+      stdio: "ignore",
+    });
     player.on("exit", () => server.killed || play());
   };
   play();
@@ -79,7 +86,11 @@ export const test = base.extend({
         const firefoxUserPrefs = { "media.navigator.permission.disabled": true };
         await withSoundServer(file, (env) => use({ ...launchOptions, env, firefoxUserPrefs }));
       } else {
-        const args = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", `--use-file-for-fake-audio-capture=${file}`];
+        const args = [
+          "--use-fake-ui-for-media-stream",
+          "--use-fake-device-for-media-stream",
+          `--use-file-for-fake-audio-capture=${file}`,
+        ];
         await use({ ...launchOptions, args });
       }
     },

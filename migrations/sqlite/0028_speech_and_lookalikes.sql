@@ -58,7 +58,9 @@ END;
 -- The finished items that get their caption once their recording is transcribed.
 CREATE TABLE awaited_captions (
     item_id  INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
-    study_id BIGINT NOT NULL
+    study_id BIGINT NOT NULL,
+    -- The transcript has come, and made no caption.
+    has_failed BOOLEAN NOT NULL
 );
 CREATE INDEX awaited_captions_by_study ON awaited_captions (study_id);
 
@@ -128,4 +130,7 @@ CREATE TABLE found_types (
     keywords TEXT NOT NULL,
     PRIMARY KEY (study_id, name)
 );
-INSERT INTO found_types SELECT study_id, name, keywords FROM reasoning_types WHERE is_exploratory;
+
+-- An imported worker's name is kept only if one of their captions holds it, so that exports can take it out.
+ALTER TABLE authors ADD COLUMN signature TEXT;
+CREATE INDEX authors_with_signature ON authors (study_id) WHERE signature IS NOT NULL;

@@ -26,6 +26,8 @@ pub fn read_among(typed: &str) -> Result<usize, Invalid> {
 #[strum(serialize_all = "snake_case")]
 pub enum Basis {
     Tag,
+    /// Too few have the tag of the described ones, so that others fill the group up.
+    PartlyTag,
     Objects,
     Colours,
 }
@@ -34,6 +36,7 @@ impl Basis {
     pub fn label(self) -> &'static str {
         match self {
             Self::Tag => "the same tag",
+            Self::PartlyTag => "the same tag (filled up with other photos)",
             Self::Objects => "shared objects",
             Self::Colours => "similar colours and layout",
         }
@@ -52,7 +55,9 @@ impl Sources {
             .map(|(basis, photos)| format!("{} for {}", basis.label(), plural(*photos, "photo")));
         match listed(parts) {
             parts if parts.is_empty() => String::new(),
-            parts => format!("Over all the study’s photos, lookalikes were chosen by {parts}."),
+            parts => format!(
+                "Over all the photos that the study could show, lookalikes were chosen by {parts}."
+            ),
         }
     }
 }
@@ -179,6 +184,11 @@ fn basis(members: &[&Appearance]) -> Basis {
     let is_in_all = |object: &String| members.iter().all(|member| member.objects.contains(object));
     if members.iter().all(|member| member.shares_tag(members[0])) {
         Basis::Tag
+    } else if members[1..]
+        .iter()
+        .any(|member| member.shares_tag(members[0]))
+    {
+        Basis::PartlyTag
     } else if members[0].objects.iter().any(is_in_all) {
         Basis::Objects
     } else {
@@ -236,6 +246,13 @@ mod tests {
             members(&photos([1, 2, 2, 1].map(Some), objects)),
             [(vec![1, 4], Basis::Tag), (vec![2, 3], Basis::Tag)]
         );
+    }
+
+    #[test]
+    fn a_group_with_too_few_of_its_tag_says_so() {
+        let photos = itertools::izip!(1.., [0, 10, 200, 210], [1, 2, 2, 1]).map(|(id, colour, tag)| photo(id, colour, Some(tag), &[])).collect_vec();
+        let bases = group(&photos, 4, 3).into_iter().map(|group| group.basis).collect_vec();
+        assert_eq!(bases, [Basis::PartlyTag; 2]);
     }
 
     proptest! {

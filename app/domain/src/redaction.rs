@@ -51,6 +51,12 @@ pub fn has_placeholder(text: &str) -> bool {
         .any(|secret| text.contains(secret.placeholder()))
 }
 
+/// Tells whether an imported caption holds its worker's name. One plain word does not count, since tables call their authors “human” too.
+pub fn is_signed(caption: &str, name: &str) -> bool {
+    let folded = |text: &str| composed(text).chars().map(fold).collect::<String>();
+    (is_unlike_any_word(name) || name.contains(' ')) && folded(caption).contains(&folded(name))
+}
+
 pub struct Redactor {
     /// What each folded spelling is. Two people's ids may differ in letter case alone.
     secrets: HashMap<Vec<char>, Vec<Secret>>,

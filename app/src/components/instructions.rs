@@ -18,11 +18,13 @@ pub fn Instructions(
     #[prop(optional)] blocks_pasting: bool,
 ) -> AnyView {
     let mut rules = manner.rules(&wording);
-    // A speaker is not asked to write, and sees the length under the box.
-    rules.extend(
-        rule.filter(|_| !manner.is_spoken())
-            .map(|rule| wording.rule(rule)),
-    );
+    rules.extend(rule.map(|rule| {
+        if manner.is_spoken() {
+            wording.fill(Phrase::SpokenLength, &[("rule", &wording.short_rule(rule))])
+        } else {
+            wording.rule(rule)
+        }
+    }));
     let no_ai =
         has_no_ai_notice.then(|| view! { <p class="no-ai">{wording.get(Phrase::NoAi)}</p> });
     view! {

@@ -86,15 +86,7 @@ pub(crate) async fn find_missing(core: &Core, study: &Study) -> Result<()> {
             )
         };
         let mut ungrouped = read_ungrouped().await?;
-        // Guessers are to choose among the very photos that the writers saw.
-        if !ungrouped.is_empty()
-            && with_photos.id != study.id
-            && tag == with_photos.settings.lookalikes_by
-        {
-            let mut tx = core.db.write().await?;
-            studies::lock(&mut tx, study.id).await?;
-            lookalikes::copy(&mut tx, grouping, with_photos.id).await?;
-            tx.commit().await?;
+        if !ungrouped.is_empty() && take_over(core, grouping, &with_photos, tag.as_ref()).await? {
             ungrouped = read_ungrouped().await?;
         }
         for with_one_tag in ungrouped.chunk_by(|a, b| a.tag == b.tag) {
@@ -107,6 +99,29 @@ pub(crate) async fn find_missing(core: &Core, study: &Study) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Copies the groups of the related studies that go by the same tag, so that guessers choose among the very photos
+/// that writers saw, whichever came first. Tells whether there is such a study.
+async fn take_over(
+    core: &Core,
+    grouping: Grouping,
+    with_photos: &Study,
+    tag: Option<&TagName>,
+) -> Result<bool> {
+    let guesses = source::guesses_of(&mut core.db.read().await?, with_photos).await?;
+    let inherited = with_photos.settings.lookalikes_by.as_ref();
+    let others = [with_photos].into_iter().chain(&guesses).filter(|other| {
+        other.id != grouping.study && other.settings.lookalikes_by.as_ref().or(inherited) == tag
+    });
+    let others = others.map(|other| other.id).collect_vec();
+    for &other in &others {
+        let mut tx = core.db.write().await?;
+        studies::lock(&mut tx, grouping.study).await?;
+        lookalikes::copy(&mut tx, grouping, other).await?;
+        tx.commit().await?;
+    }
+    Ok(!others.is_empty())
 }
 
 async fn group(core: &Core, study: &Study, grouping: Grouping, wanted: &[Candidate]) -> Result<()> {

@@ -62,11 +62,14 @@ pub(super) async fn of_ids(conn: &mut Conn, study: StudyId) -> Result<Redactor> 
 
 /// Lists the study's ids, but for Prolific's, which are known by their shape.
 async fn ids(conn: &mut Conn, study: &Study) -> Result<Vec<(AuthorId, ParticipantId)>> {
-    if study.settings.uses_prolific() {
-        return Ok(Vec::new());
+    let mut known = purge::signatures(conn, study.id).await?;
+    if !study.settings.uses_prolific() {
+        known.extend(purge::panel_ids(conn, study.id).await?);
     }
-    let known = purge::panel_ids(conn, study.id).await?.into_iter();
-    Ok(known.map(|known| (known.author, known.id)).collect())
+    Ok(known
+        .into_iter()
+        .map(|known| (known.author, known.id))
+        .collect())
 }
 
 /// Reads the next page of rows to publish. Returns `None` after the last.

@@ -273,6 +273,20 @@ pub async fn shown_to_workers(conn: &mut Conn, images: &[ImageId]) -> Result<Opt
     .await
 }
 
+/// Finds one of these images that a model has been shown as a lookalike.
+pub async fn shown_to_models(conn: &mut Conn, images: &[ImageId]) -> Result<Option<ImageInUse>> {
+    let listed = conn.ids_in("$1");
+    sql!(
+        "SELECT i.name AS image, t.slug AS study FROM images i CROSS JOIN lookalikes l CROSS JOIN studies t
+         WHERE i.id IN {listed} AND l.member_id = i.id AND t.id = l.study_id
+            AND EXISTS (SELECT 1 FROM captions c CROSS JOIN guess_requests g
+                WHERE c.image_id = l.image_id AND g.caption_id = c.id AND g.study_id + 0 = l.study_id) LIMIT 1",
+        IdList(images)
+    )
+    .optional(conn)
+    .await
+}
+
 /// Stores the images that each item shows, in the order given.
 pub async fn show(tx: &mut Tx, items: &[(ItemId, Vec<ImageId>)]) -> Result<()> {
     let rows = items.iter().flat_map(|(item, images)| {

@@ -274,3 +274,34 @@ async fn a_purge_reaches_reviewers_notes_and_the_study_then_stays_closed() {
         .await
         .assert_says(422, "stays closed");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_imported_workers_name_goes_from_their_caption_in_exports_and_a_purge() {
+    let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
+    site.install.run("study close pilot");
+    let rows = [
+        "named-coco,scene-001.png,Two dogs. a3turk9x,A3TURK9X",
+        "named-coco,scene-002.png,A cat. Jane Doe,Jane Doe",
+        "named-coco,scene-003.png,A human hand,human",
+    ];
+    let exported = || {
+        site.exported("captions pilot")
+            .into_iter()
+            .map(|row| row["caption"].clone())
+            .collect::<Vec<_>>()
+    };
+    let redacted = ["Two dogs. [id]", "A cat. [id]", "A human hand"];
+    for _ in 0..2 {
+        site.import_table(
+            "captions",
+            "condition,image,caption,worker",
+            rows.map(String::from),
+        );
+        assert_eq!(exported(), redacted);
+    }
+
+    assert_on_disk_if_sqlite(&site, "Jane Doe");
+    site.install.run("study purge pilot --confirm pilot");
+    assert_eq!(exported(), redacted);
+    assert!(!is_on_disk(&site, "Jane Doe"));
+}

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::SAMPLES_PER_SECOND;
-use super::meter::{FRAME, Meter, loudness};
+use super::meter::{FRAME, loudness};
 
 const FRAMES_PER_SECOND: usize = SAMPLES_PER_SECOND / FRAME;
 const LONGEST_PART: usize = 28 * FRAMES_PER_SECOND;
@@ -15,6 +15,10 @@ const EARLIEST_CUT: usize = 14 * FRAMES_PER_SECOND;
 const PAUSE: usize = FRAMES_PER_SECOND / 2;
 /// So much is kept on each side of speech, for the soft sounds that the meter misses.
 const MARGIN: usize = 2 * FRAMES_PER_SECOND;
+/// These are below the meter's, since speech that is too faint to count must still be transcribed.
+const LEAST_LOUDNESS: u32 = 15;
+const LEAST_RISE: u32 = 2;
+const SHORTEST_SOUND: usize = 3;
 
 /// Returns parts of under 30 seconds that hold all the speech, without the middle of long pauses.
 pub fn parts(samples: &[i16]) -> Vec<Vec<i16>> {
@@ -43,12 +47,24 @@ pub fn parts(samples: &[i16]) -> Vec<Vec<i16>> {
         .collect()
 }
 
-/// Lists the frames that are speech or near it, and tells of each whether it is speech.
+/// Lists the frames that may be speech or are near it, and tells of each whether it may be.
 fn around_speech(samples: &[i16]) -> Vec<(&[i16], bool)> {
-    let mut meter = Meter::default();
+    let levels: Vec<_> = samples.chunks(FRAME).map(loudness).collect();
+    let may_be_speech = |index: usize| {
+        let around = index.saturating_sub(FRAMES_PER_SECOND + SHORTEST_SOUND)
+            ..levels.len().min(index + FRAMES_PER_SECOND);
+        let floor = levels[around].iter().copied().min().unwrap_or(0);
+        let sound = levels.get(index..index + SHORTEST_SOUND);
+        sound.is_some_and(|sound| {
+            sound
+                .iter()
+                .all(|&level| level >= LEAST_LOUDNESS.max(LEAST_RISE * floor))
+        })
+    };
     let frames: Vec<_> = samples
         .chunks(FRAME)
-        .map(|frame| (frame, meter.add_frame(frame)))
+        .enumerate()
+        .map(|(index, frame)| (frame, may_be_speech(index)))
         .collect();
     let is_near_speech = |&index: &usize| {
         let near = index.saturating_sub(MARGIN)..frames.len().min(index + MARGIN);
@@ -85,11 +101,17 @@ mod tests {
         assert!(parts(&silence(40)).is_empty());
     }
 
+    #[test]
+    fn speech_that_is_too_faint_to_count_is_sent() {
+        let sound = [speech(3, 1_000), speech(12, 30)].concat();
+        assert_eq!(parts(&sound), [sound]);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 8, ..crate::seeded() })]
 
         #[test]
-        fn the_parts_are_short_and_hold_all_the_speech_in_order(stretches in prop::collection::vec((1..35_usize, 0..9_usize, 100..9_000_i16), 1..4)) {
+        fn the_parts_are_short_and_hold_all_the_speech_in_order(stretches in prop::collection::vec((1..35_usize, 0..9_usize, prop_oneof![20..60_i16, 60..9_000_i16]), 1..4)) {
             let sound: Vec<_> = stretches.iter().flat_map(|&(spoken, pause, loudness)| [speech(spoken, loudness), silence(pause)].concat()).collect();
             let parts = parts(&sound);
             prop_assert!(parts.iter().all(|part| part.len() < 30 * SAMPLES_PER_SECOND));

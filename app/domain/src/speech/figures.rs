@@ -46,16 +46,32 @@ impl SpokenCondition {
 pub struct Backlog {
     /// Finished items that have no caption until it has.
     pub awaited_captions: usize,
+    /// Finished items whose transcripts made no caption.
+    pub failed_captions: usize,
     /// What the transcriber last said, if it has failed on something that is still waiting.
     pub failure: Option<String>,
 }
 
 impl Backlog {
+    pub fn failed_in_words(&self) -> Option<String> {
+        (self.failed_captions > 0).then(|| {
+            format!(
+                "No caption came of {}, for want of a transcript that was neither empty nor too long.",
+                plural(self.failed_captions, "recording")
+            )
+        })
+    }
+
     pub fn notice(&self) -> Option<String> {
         let awaited = (self.awaited_captions > 0).then(|| {
             format!(
                 "Still to be transcribed, and so in no results or exports yet: {}.",
                 plural(self.awaited_captions, "spoken caption")
+            )
+        });
+        let failed = self.failed_in_words().map(|failed| {
+            format!(
+                "{failed} While there are recordings, “tacit models transcribe” tries them again."
             )
         });
         let failure = self
@@ -64,6 +80,7 @@ impl Backlog {
             .map(|failure| format!("The transcriber has failed, and is tried again: {failure}."));
         awaited
             .into_iter()
+            .chain(failed)
             .chain(failure)
             .reduce(|first, second| format!("{first} {second}"))
     }
@@ -74,6 +91,8 @@ pub struct SpeechFigures {
     pub conditions: Vec<SpokenCondition>,
     /// Those who agreed to take part, and got no further than the check.
     pub stopped_at_check: Vec<(MicrophoneOutcome, usize)>,
+    /// Without ids, someone who comes again cannot be told from a new person.
+    pub has_ids: bool,
     pub backlog: Backlog,
 }
 
@@ -86,9 +105,14 @@ impl SpeechFigures {
             .map(|(outcome, people)| format!("{} {}", grouped(*people), outcome.reason()));
         let others = match stopped {
             0 => "Nobody was lost there.".into(),
-            _ => format!(
+            _ if self.has_ids => format!(
                 "Another {} agreed to take part and got no further: {}.",
                 grouped(stopped),
+                listed(reasons)
+            ),
+            _ => format!(
+                "{} ended there: {}. The link was open to anyone, so some of these may have come again.",
+                plural(stopped, "visit"),
                 listed(reasons)
             ),
         };

@@ -57,8 +57,7 @@ impl Meter {
         }
     }
 
-    /// Tells whether the frame is speech.
-    pub(super) fn add_frame(&mut self, frame: &[i16]) -> bool {
+    fn add_frame(&mut self, frame: &[i16]) {
         let loudness = loudness(frame);
         if self.recent.len() == FRAMES_REMEMBERED {
             self.recent.pop_front();
@@ -72,8 +71,7 @@ impl Meter {
             0
         };
         self.recorded += frame.len();
-        let is_speech = self.loud_for >= SHORTEST_SOUND;
-        if is_speech {
+        if self.loud_for >= SHORTEST_SOUND {
             self.speech += frame.len();
             self.quiet_for = 0;
         } else {
@@ -82,7 +80,6 @@ impl Meter {
                 self.pauses += frame.len();
             }
         }
-        is_speech
     }
 
     pub fn has_speech(&self) -> bool {

@@ -10,9 +10,10 @@ use crate::collect::form::Sound;
 use crate::id::TakeId;
 use crate::words::count_characters;
 
-/// A box with this many characters more than its transcripts gave has had further speech typed into it.
-/// Corrections seldom add so many.
+/// A box with this many characters more than its transcripts gave may have had further speech typed into it.
 const TYPED_OUT_CHARACTERS: usize = 15;
+/// Corrections add characters too, so beside a transcript it takes about half of what was said in each further second.
+const TYPED_OUT_CHARACTERS_PER_SECOND: usize = 5;
 
 /// The sound from one press of Record to the next press of Stop.
 #[derive(Clone, Debug)]
@@ -51,7 +52,7 @@ pub enum TranscriptUse {
     /// The worker had it in their box, and changed no word.
     Accepted,
     Corrected,
-    /// The worker typed what they said.
+    /// The worker typed some or all of what they said.
     Typed,
     /// Some or all of it came after the worker had finished, so nobody corrected that.
     Unseen,
@@ -134,9 +135,33 @@ impl Recording {
             || self.takes.iter().any(|take| take.unseen_text().is_some());
         Sound {
             is_enough: self.spoken_seconds() >= seconds_needed,
-            typed_out_at: has_more
-                .then(|| count_characters(&self.text_in_box()) + TYPED_OUT_CHARACTERS),
+            typed_out_at: has_more.then(|| self.characters_if_typed_out()),
         }
+    }
+
+    fn characters_if_typed_out(&self) -> usize {
+        let given = count_characters(&self.text_in_box());
+        if given == 0 {
+            return TYPED_OUT_CHARACTERS;
+        }
+        let further = self.takes.iter().filter(|take| !take.is_in_box);
+        let samples: usize = further.map(|take| take.meter.spoken_samples()).sum();
+        given
+            + TYPED_OUT_CHARACTERS
+            + samples * TYPED_OUT_CHARACTERS_PER_SECOND / SAMPLES_PER_SECOND
+    }
+
+    /// Lists the transcripts that the text of the box lacks.
+    fn lacking_from(&self, text: &str) -> Vec<&str> {
+        // A page may have put one into the box, and lost its connection before it said so.
+        let given = self.text_in_box();
+        let is_lacking =
+            |unseen: &&str| text.matches(unseen).count() <= given.matches(unseen).count();
+        self.takes
+            .iter()
+            .filter_map(Take::unseen_text)
+            .filter(is_lacking)
+            .collect()
     }
 
     pub fn state(&self, sound: Sound) -> RecordingState {
@@ -156,24 +181,19 @@ impl Recording {
 
     /// Adds to the text of the box the transcripts that it lacks. Returns `None` while one is still to come.
     pub fn completing(&self, text: &str) -> Option<String> {
-        // A page may have put one into the box, and lost its connection before it said so.
-        let unseen = self
-            .takes
-            .iter()
-            .filter_map(Take::unseen_text)
-            .filter(|unseen| !text.contains(unseen));
         self.is_transcribed()
-            .then(|| joined([text].into_iter().chain(unseen)))
+            .then(|| joined([text].into_iter().chain(self.lacking_from(text))))
     }
 
     /// Says where a text came from that its worker has finished with.
     pub fn use_in(&self, text: &str) -> TranscriptUse {
-        match self.text_in_box() {
-            given if given.is_empty() => TranscriptUse::Typed,
-            given if given.split_whitespace().eq(text.split_whitespace()) => {
-                TranscriptUse::Accepted
-            }
-            _ => TranscriptUse::Corrected,
+        let given = self.text_in_box();
+        if given.is_empty() || !self.is_transcribed() || !self.lacking_from(text).is_empty() {
+            TranscriptUse::Typed
+        } else if given.split_whitespace().eq(text.split_whitespace()) {
+            TranscriptUse::Accepted
+        } else {
+            TranscriptUse::Corrected
         }
     }
 }

@@ -204,9 +204,10 @@ phrases! {
         RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
         SpeakRule if Speech = "Speak your description of each photo. Then make sure that its box holds what you said.";
         SpeakForRule if Speech = "Speak your description of each photo, for at least {time}. Long pauses do not count. Then make sure that its box holds what you said.";
-        WhatYouSaid if Speech = "What you said. Please correct any mistakes.";
+        SpokenLength if Speech = "That text needs {rule}.";
+        WhatYouSaid if Speech = "What you say appears here. Please correct any mistakes.";
         TypeWhatYouSaid if Speech = "When you have spoken, type what you said.";
-        AmongRule if Among = "Each of your photos is marked among similar ones. Describe it so that someone else could pick it out. They will see the photos in another order and with no mark, so do not say where it stands among them.";
+        AmongRule if Among = "Each of your photos is marked among similar ones. Describe it so that someone else could pick it out. They will see the photos in another order and with no mark, so do not say where it stands among them. Press any photo to enlarge it.";
         YourPhoto if Among = "Describe this one";
         Lookalike if Among = "Similar photo {number}";
         PhotoToChoose if Guessing = "Photo {letter}";
@@ -285,7 +286,7 @@ phrases! {
         FarTooLong if Text = "This is too long. Shorten it to 10,000 characters.";
         NothingChosen if Choices = "Choose one of these. If you cannot tell, guess.";
         NotSpoken if Speech = "Record more of this description.";
-        FromRecording if Speech = "Ready · the text will come from your recording";
+        FromRecording if Speech = "Ready · your recording’s words will be added";
         NotEdited if Checking = "The description is unchanged. Correct it in the box, or choose another answer.";
         EditedAfterAll if Checking = "You have changed the description. Say that you have corrected it, or put it back as you got it.";
         NotPasted if NoPasting = "Nothing was pasted. Please write this yourself.";

@@ -77,7 +77,7 @@ impl Card {
                 <div id=question_id(position)>
                     <p class="hint">{heading}</p>
                     // A translator would change what is being tested.
-                    <blockquote class="described" translate="no" dir="auto">
+                    <blockquote class="described" tabindex="0" translate="no" dir="auto">
                         {self.question.clone()}
                     </blockquote>
                     <p class="question">{wording.get(Phrase::WhichFits)}</p>

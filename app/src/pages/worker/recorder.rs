@@ -32,12 +32,7 @@ impl Recorder {
                 data-has-transcriber=self.has_transcriber
             >
                 <div class="recorder-row">
-                    <button
-                        type="button"
-                        class="record primary"
-                        title=wording.get(Phrase::RecordKey)
-                        aria-keyshortcuts="R"
-                    >
+                    <button type="button" class="record primary" aria-keyshortcuts="R">
                         {wording.get(Phrase::Record)}
                     </button>
                     <meter aria-label=wording.get(Phrase::SoundLevel) value="0"></meter>
@@ -45,7 +40,11 @@ impl Recorder {
                         "0:00"
                     </span>
                 </div>
-                <p class="spoken count"></p>
+                <p class="count">
+                    <span class="spoken"></span>
+                    " "
+                    <span class="record-key">{wording.get(Phrase::RecordKey)}</span>
+                </p>
                 <p class="trouble" role="alert"></p>
                 <noscript>
                     <p class="error">{wording.get(Phrase::MicrophoneUnsupported)}</p>
@@ -56,7 +55,7 @@ impl Recorder {
                         preload="none"
                         aria-label=wording.get(Phrase::YourRecording)
                     ></audio>
-                    <button type="button" class="again quiet">
+                    <button type="button" class="again">
                         {wording.get(Phrase::StartAgain)}
                     </button>
                 </div>

@@ -197,6 +197,9 @@ fn message_in(json: &Value, body: &str) -> String {
     let error = error_in(json);
     let places = [&error["message"], error, &json["message"], &json["detail"]];
     let message = places.into_iter().find_map(Value::as_str).unwrap_or(body);
+    if message.trim().is_empty() {
+        return "it gave no reason".into();
+    }
     format!(
         "“{}”",
         truncate(message, 300).replace(char::is_control, " ")

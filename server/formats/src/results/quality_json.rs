@@ -85,6 +85,7 @@ fn speech(speech: &SpeechFigures) -> Value {
         "conditions": speech.conditions.iter().map(condition).collect::<Value>(),
         "stopped_at_microphone_check": stopped.collect::<Value>(),
         "awaited_captions": speech.backlog.awaited_captions,
+        "failed_captions": speech.backlog.failed_captions,
     })
 }
 

@@ -6,15 +6,15 @@ use itertools::Itertools;
 use tacit_domain::id::{AuthorId, CaptionId};
 use tacit_domain::images::Digest;
 use tacit_domain::parse::{self, Invalid, caption_id};
-use tacit_domain::redaction::Redactor;
+use tacit_domain::participant::ParticipantId;
+use tacit_domain::redaction::{Redactor, is_signed};
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_domain::words::MAX_DRAFT_CHARS;
 use tacit_formats::collect::CaptionCells;
 use tacit_formats::records::{Complaints, Rows};
 use tacit_store::Conn;
-use tacit_store::collect::authors;
-use tacit_store::collect::imported;
+use tacit_store::collect::{authors, imported};
 use tacit_store::results::finished::{self, CaptionRow};
 use tacit_store::study::conditions;
 
@@ -22,9 +22,8 @@ use super::caption_matching::{
     Comparison, Differences, NewCaption, Origin, RowAuthor, RowCondition, is_imported,
 };
 use crate::images::ImageIndex;
-use crate::redaction;
 use crate::study::condition_named;
-use crate::{Error, Result, digest};
+use crate::{Error, Result, digest, redaction};
 
 /// How many rows' stored captions are looked up together.
 const PAGE: usize = 1_000;
@@ -38,6 +37,8 @@ pub(super) struct CheckedCaptions {
     pub superseded: Vec<CaptionId>,
     /// The stored captions for which the table names another worker.
     pub renamed: Vec<(CaptionId, RowAuthor)>,
+    /// The names that stand in their workers' own captions.
+    pub signatures: HashMap<RowAuthor, String>,
 }
 
 /// Refuses a table with any bad row. The connection must be a snapshot.
@@ -53,6 +54,7 @@ pub(super) async fn check(
     let mut new = Vec::new();
     let mut exported = HashSet::new();
     let mut renamed = Vec::new();
+    let mut signatures = HashMap::new();
     let redactor = redaction::redactor(conn, study.id).await?;
     while let Some(page) = rows.next_page(PAGE)? {
         if page.iter().any(|row| !row.worker.is_empty()) {
@@ -83,6 +85,9 @@ pub(super) async fn check(
             let Some(mut caption) = complaints.check(*line, reader.read(row)) else {
                 continue;
             };
+            if is_signed(&caption.text, worker) && worker.parse::<ParticipantId>().is_ok() {
+                signatures.insert(caption.origin.author.clone(), worker.clone());
+            }
             // The study's own export names its workers by pseudonym, so they would pass for others.
             let is_this_row = |stored: &&CaptionRow| {
                 stored.condition == *condition && stored.image_id == caption.origin.image
@@ -140,6 +145,7 @@ pub(super) async fn check(
         new: new.into_iter().enumerate().filter_map(is_new).collect(),
         superseded: differences.superseded,
         renamed,
+        signatures,
     })
 }
 

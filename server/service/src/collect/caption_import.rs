@@ -12,9 +12,8 @@ use tacit_domain::study::{ConditionSpec, Study};
 use tacit_domain::words::plural;
 use tacit_formats::collect::CaptionCells;
 use tacit_formats::records::Rows;
-use tacit_store::collect::authors;
 use tacit_store::collect::captions::{self, Caption, Origin};
-use tacit_store::collect::imported;
+use tacit_store::collect::{authors, imported};
 use tacit_store::study::{conditions, studies};
 use tacit_store::{Tx, jobs};
 
@@ -67,7 +66,16 @@ async fn check_and_store(
         renamed: checked.renamed.len(),
         has_replaced: options.replace,
     };
-    let mut inputs: Vec<_> = checked.new.into_iter().map(Input::Add).collect();
+    let signatures = checked
+        .signatures
+        .into_iter()
+        .map(|(author, name)| Input::Sign(author, name));
+    let mut inputs: Vec<_> = checked
+        .new
+        .into_iter()
+        .map(Input::Add)
+        .chain(signatures)
+        .collect();
     if options.replace {
         inputs.extend(checked.superseded.into_iter().map(Input::Remove));
         // A change of author shows at once, so these come just before the switch.
@@ -93,6 +101,7 @@ enum Input {
     Add(NewCaption),
     Remove(CaptionId),
     Rename(CaptionId, RowAuthor),
+    Sign(RowAuthor, String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -126,6 +135,9 @@ impl VersionChange for CaptionImport {
         for input in inputs {
             match input {
                 Input::Remove(id) => removed.push(id),
+                Input::Sign(author, name) => {
+                    authors::set_signature(tx, authors.id(&author), &name).await?;
+                }
                 Input::Rename(id, author) => {
                     renamed.push((authors.id(&author), id));
                 }
@@ -197,7 +209,7 @@ impl Authors {
         for input in inputs {
             let author = match input {
                 Input::Add(caption) => &caption.origin.author,
-                Input::Rename(_, author) => author,
+                Input::Rename(_, author) | Input::Sign(author, _) => author,
                 Input::Remove(_) => continue,
             };
             match author {

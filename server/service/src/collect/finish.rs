@@ -11,12 +11,13 @@ use tacit_domain::collect::worker_submission::WorkerSubmission;
 use tacit_domain::id::{ItemId, SubmissionId};
 use tacit_domain::speech::recording::TranscriptUse;
 use tacit_domain::study::Study;
+use tacit_domain::words::MAX_CAPTION_CHARS;
 use tacit_domain::{Timestamp, duration};
 use tacit_store::Tx;
 use tacit_store::collect::items;
 use tacit_store::collect::participants::{self, By};
 use tacit_store::collect::task::{self, Finish};
-use tacit_store::speech::captions as spoken;
+use tacit_store::speech::captions::{self as spoken, Awaited};
 use tacit_store::study::conditions;
 
 use super::locked_submission::LockedSubmission;
@@ -57,8 +58,12 @@ pub(super) async fn finish(
                 let (id, takes_transcript) =
                     (to.item.id, to.shown.form.takes_transcript(to.draft()));
                 match response(to, takes_transcript, submission, credit.source) {
-                    Some(response) => responses.push(response),
-                    None => awaited.push(id),
+                    Some(response) if !is_failed_transcript(&response) => responses.push(response),
+                    other => awaited.push(Awaited {
+                        item: id,
+                        submission: submission.id,
+                        has_failed: other.is_some(),
+                    }),
                 }
             }
         }
@@ -128,6 +133,13 @@ fn response(
     })
 }
 
+/// A transcriber may find no words at all, or repeat itself without end.
+fn is_failed_transcript(response: &Response) -> bool {
+    let draft = response.to.draft();
+    response.transcript_use.is_some()
+        && (draft.is_blank() || draft.text.trim().chars().count() > MAX_CAPTION_CHARS)
+}
+
 /// Gives a finished item the caption that it has been waiting for, now that all its recording is transcribed.
 /// The study must be locked.
 pub(crate) async fn add_awaited_caption(
@@ -150,11 +162,15 @@ pub(crate) async fn add_awaited_caption(
         .author
         .zip(credit)
         .context("the submission is not a finished one")?;
-    // A transcriber may find no words at all.
     let Some(response) =
-        response(to, true, &submission, credit.source).filter(|one| !one.to.draft().is_blank())
+        response(to, true, &submission, credit.source).filter(|one| !is_failed_transcript(one))
     else {
-        return Ok(());
+        let failed = Awaited {
+            item,
+            submission: submission.id,
+            has_failed: true,
+        };
+        return Ok(spoken::await_transcripts(tx, study.id, &[failed]).await?);
     };
     items::save(tx, vec![&response.to.item]).await?;
     let responses = &[response];

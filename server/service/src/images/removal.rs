@@ -37,18 +37,7 @@ pub async fn remove(
         ));
     }
     let chosen = browse::in_set(&mut tx, set.id, chosen).await?;
-    if let Some(ImageInUse { image, study }) = removal::captioned(&mut tx, &chosen).await? {
-        return Err(Error::conflict(format!(
-            "nothing was removed: {image} has captions in the study “{study}”"
-        )));
-    }
-    if let Some(ImageInUse { image, study }) =
-        store::lookalikes::shown_to_workers(&mut tx, &chosen).await?
-    {
-        return Err(Error::conflict(format!(
-            "nothing was removed: workers have seen {image} among lookalikes in the study “{study}”"
-        )));
-    }
+    require_unseen(&mut tx, &chosen).await?;
     let mut to_lay_out = Vec::new();
     for ImageInUse { image, study } in removal::in_batches(&mut tx, &chosen).await? {
         match using
@@ -149,4 +138,22 @@ impl Examples {
         }
         Ok(())
     }
+}
+
+async fn require_unseen(conn: &mut store::Conn, chosen: &[ImageId]) -> Result<()> {
+    let reason = if let Some(ImageInUse { image, study }) = removal::captioned(conn, chosen).await?
+    {
+        format!("{image} has captions in the study “{study}”")
+    } else if let Some(ImageInUse { image, study }) =
+        store::lookalikes::shown_to_workers(conn, chosen).await?
+    {
+        format!("workers have seen {image} among lookalikes in the study “{study}”")
+    } else if let Some(ImageInUse { image, study }) =
+        store::lookalikes::shown_to_models(conn, chosen).await?
+    {
+        format!("a model has seen {image} among lookalikes in the study “{study}”")
+    } else {
+        return Ok(());
+    };
+    Err(Error::conflict(format!("nothing was removed: {reason}")))
 }

@@ -4,9 +4,11 @@
 use tacit_clients::models::{Client, Failure, Settings};
 use tacit_domain::models::{Model, Outcome, Usage};
 use tacit_domain::parse;
+use tacit_domain::study::{Study, StudyState};
 use tacit_imaging::scenes;
 use tacit_store::models::added;
 use tacit_store::models::requests::Sent;
+use tacit_store::study::studies;
 
 use crate::{Actor, Core, Error, Result, blocking, changes};
 
@@ -48,6 +50,17 @@ pub async fn add(core: &Core, actor: &Actor, model: &Model) -> Result<()> {
 /// Removes a model. Its captions, predictions and requests stay.
 pub async fn remove(core: &Core, actor: &Actor, model: &Model) -> Result<()> {
     let mut tx = core.db.write().await?;
+    let is_needed_by = |study: &Study| {
+        matches!(study.state, StudyState::Open | StudyState::Paused)
+            && study.has_speech
+            && study.settings.transcriber.as_ref() == Some(&model.name)
+    };
+    if let Some(study) = studies::all(&mut tx).await?.into_iter().find(is_needed_by) {
+        return Err(Error::conflict(format!(
+            "it is the transcriber of the study “{}”; name another there, or close that first",
+            study.settings.slug
+        )));
+    }
     added::delete(&mut tx, &model.name).await?;
     changes::commit(
         core,

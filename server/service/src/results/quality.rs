@@ -43,7 +43,7 @@ async fn read_with(conn: &mut Conn, study: &Study, without_flagged: bool) -> Res
         checks: checks(conn, study, without_flagged).await?,
         signals: Vec::new(),
         guesses: guesses(conn, study, without_flagged).await?,
-        speech: speech(conn, study).await?,
+        speech: speech(conn, study, without_flagged).await?,
     };
     for condition in conditions::of_study(conn, study.id).await? {
         let workers = signals::count_workers(conn, condition.id).await?;
@@ -133,14 +133,18 @@ async fn guesses(conn: &mut Conn, study: &Study, without_flagged: bool) -> Resul
 }
 
 /// A study that was loaded from a report knows nothing of its recordings.
-async fn speech(conn: &mut Conn, study: &Study) -> Result<Option<SpeechFigures>> {
+async fn speech(
+    conn: &mut Conn,
+    study: &Study,
+    without_flagged: bool,
+) -> Result<Option<SpeechFigures>> {
     if !study.has_speech || study.state == StudyState::Loaded {
         return Ok(None);
     }
     let mut conditions = Vec::new();
     for condition in conditions::of_study(conn, study.id).await? {
         if condition.spec.manner.is_spoken() {
-            let captions = spoken::counted(conn, condition.id).await?;
+            let captions = spoken::counted(conn, condition.id, without_flagged).await?;
             conditions.push(SpokenCondition {
                 spec: condition.spec,
                 captions,
@@ -150,6 +154,7 @@ async fn speech(conn: &mut Conn, study: &Study) -> Result<Option<SpeechFigures>>
     Ok(Some(SpeechFigures {
         conditions,
         stopped_at_check: microphone::stopped(conn, study.id).await?,
+        has_ids: study.settings.recruitment.has_ids(),
         backlog: transcripts::backlog(conn, study.id).await?,
     }))
 }

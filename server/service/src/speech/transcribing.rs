@@ -14,6 +14,7 @@ use tacit_domain::speech::{SAMPLES_PER_SECOND, cutting};
 use tacit_domain::study::Study;
 use tacit_domain::words;
 use tacit_formats::wav;
+use tacit_store::Tx;
 use tacit_store::collect::task::{self, IfLocked};
 use tacit_store::speech::transcripts::{self, Waiting};
 use tacit_store::speech::{captions as spoken, takes};
@@ -92,9 +93,12 @@ impl Running {
     }
 }
 
-/// Transcribes all of a study's takes that wait, due or not, and returns their number. One that fails keeps no other back.
+/// Transcribes all of a study's takes that wait, due or not, or have made no caption, and returns their number. One that fails keeps no other back.
 pub async fn catch_up(core: &Core, study: &Study) -> Result<usize> {
     let model = transcriber(core, study).await?;
+    let mut tx = core.db.write().await?;
+    transcripts::retry_failed(&mut tx, study.id, core.clock.now()).await?;
+    tx.commit().await?;
     let waiting = transcripts::due(&mut core.db.read().await?, study.id, None, usize::MAX).await?;
     let tried = stream::iter(waiting).map(|one| transcribe(core, study, one));
     let outcomes: Vec<_> = tried
@@ -110,6 +114,22 @@ pub async fn catch_up(core: &Core, study: &Study) -> Result<usize> {
         ))),
         None => Ok(done.len()),
     }
+}
+
+/// Makes the awaited captions from what has been transcribed, and discards the rest of their sound. The study must be locked.
+pub(crate) async fn give_up(core: &Core, tx: &mut Tx, study: &Study) -> Result<()> {
+    for awaited in spoken::awaited(tx, study.id).await? {
+        let recordings = takes::recordings(tx, &[awaited.item]).await?;
+        let all = recordings.values().flat_map(|recording| &recording.takes);
+        for take in
+            all.filter(|take| take.transcript.is_none() || awaited.has_failed && !take.is_in_box)
+        {
+            takes::discard(tx, awaited.item, take.key).await?;
+        }
+        spoken::stop_awaiting(tx, awaited.item).await?;
+        finish::add_awaited_caption(core, tx, study, awaited.submission, awaited.item).await?;
+    }
+    Ok(())
 }
 
 /// Sends a second of silence, and fails unless the endpoint answers as a transcriber does.

@@ -9,7 +9,7 @@ use tacit_domain::images::Digest;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::plan::FrozenPlan;
-use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec};
+use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
 use tacit_store::changes::stage;
 use tacit_store::checks::pool;
 use tacit_store::collect::{batches, invitations, loaded, task};
@@ -213,6 +213,9 @@ async fn write_rows(
     }
     if study.state.has_opened() {
         require_ready(tx, &study).await?;
+        if study.state != StudyState::Closed {
+            needs::require_met(tx, &study).await?;
+        }
     }
 
     let takes_images =
@@ -261,7 +264,9 @@ async fn settle_plan_and_marks(
     };
     let old = stored_spec(tx, before).await?;
     if stage(tx, before).await?.has_begun {
-        exploratory::keep_marks(&old.lexicon, &mut spec.lexicon);
+        lexicons::remember_exploratory(tx, before.id).await?;
+        let marked = lexicons::ever_exploratory(tx, before.id).await?;
+        exploratory::keep_marks(&old.lexicon, &marked, &mut spec.lexicon);
     }
     plan::settle(Some((before, &old)), spec)
 }

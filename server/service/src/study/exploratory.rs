@@ -57,19 +57,21 @@ pub async fn add_type(
     .await
 }
 
-/// Keeps the mark on the types that have it, and gives it to a new one that takes a keyword from them.
-pub(super) fn keep_marks(old: &Lexicon, new: &mut Lexicon) {
-    let marked = || old.types.iter().filter(|earlier| earlier.is_exploratory);
+/// Keeps the mark on the types that have ever had it, and gives it to a new one that takes a keyword from them.
+pub(super) fn keep_marks(old: &Lexicon, marked: &Lexicon, new: &mut Lexicon) {
+    let marked_keywords = marked
+        .types
+        .iter()
+        .flat_map(|earlier| &earlier.keywords)
+        .collect_vec();
     for known in &mut new.types {
-        known.is_exploratory |= match old.get(&known.name) {
-            Some(earlier) => earlier.is_exploratory,
-            None => marked().any(|earlier| {
-                earlier
+        let is_new = old.get(&known.name).is_none();
+        known.is_exploratory |= marked.get(&known.name).is_some()
+            || is_new
+                && known
                     .keywords
                     .iter()
-                    .any(|keyword| known.keywords.contains(keyword))
-            }),
-        };
+                    .any(|keyword| marked_keywords.contains(&keyword));
     }
 }
 

@@ -8,7 +8,6 @@ use tacit_store::Tx;
 use tacit_store::images::removal;
 use tacit_store::study::{conditions, layout, studies};
 
-use super::needs;
 use crate::{Error, Result, tasks};
 
 /// Refuses a study that lacks a setting which it needs from the moment it opens.
@@ -27,11 +26,6 @@ pub(super) async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
         return Err(Error::conflict(
             "a study needs a condition that is given to workers; to turn newcomers away, pause it",
         ));
-    }
-    if let Some(lack) = needs::lacking(tx, study).await?.into_iter().next() {
-        return Err(Error::conflict(format!(
-            "the study cannot take workers, since {lack}"
-        )));
     }
     Ok(())
 }

@@ -11,6 +11,15 @@ use tacit_store::{Conn, lookalikes as groups};
 
 use crate::{Error, Result, lookalikes};
 
+pub(super) async fn require_met(conn: &mut Conn, study: &Study) -> Result<()> {
+    match lacking(conn, study).await?.first() {
+        Some(lack) => Err(Error::conflict(format!(
+            "the study cannot take workers, since {lack}"
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Says of each thing that is lacking what it is, in a clause.
 pub(super) async fn lacking(conn: &mut Conn, study: &Study) -> Result<Vec<String>> {
     let mut lacks = Vec::new();

@@ -9,13 +9,14 @@ use tacit_domain::tasks::Task;
 use tacit_domain::words::plural;
 use tacit_store::checks::source;
 use tacit_store::pay::payroll;
-use tacit_store::speech::{captions as spoken, takes, transcripts};
+use tacit_store::speech::{takes, transcripts};
 use tacit_store::study::purge::{self, Replacement, TypedColumn, TypedText};
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::collect::microphone;
 use crate::images::files;
 use crate::jobs::{Job, Work};
+use crate::speech::transcribing;
 use crate::{Actor, Core, Error, Result, changes, confirm, redaction};
 
 /// How many texts are searched for ids between two steps.
@@ -60,7 +61,7 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
             study.settings.slug
         )));
     }
-    spoken::give_up_awaited(&mut step.tx, study.id).await?;
+    transcribing::give_up(&job.core, &mut step.tx, &study).await?;
     microphone::forget_people(&mut step.tx, study.id).await?;
     let related = source::sharing_captions(&mut step.tx, &study).await?;
     let is_open_check = |other: &&Study| {

@@ -5,7 +5,7 @@ use tacit_store::study::studies;
 
 use super::guards::require_ready;
 use super::layout::{self, Images};
-use super::{growth, plan};
+use super::{growth, needs, plan};
 use crate::{Actor, Core, Error, Result, changes, images, lookalikes};
 
 pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
@@ -43,6 +43,7 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
                 ));
             }
             require_ready(&mut tx, &study).await?;
+            needs::require_met(&mut tx, &study).await?;
             studies::set_archived(&mut tx, study.id, false).await?;
             "Opened"
         }

@@ -3,13 +3,23 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use tacit_domain::author::AuthorKind;
-use tacit_domain::author::AuthorName;
+use tacit_domain::author::{AuthorKind, AuthorName};
 use tacit_domain::id::{AuthorId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
 
 use crate::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use crate::{Conn, Result, Tx};
+
+/// Keeps the name with which an imported worker has signed a caption, so that it can be redacted.
+pub async fn set_signature(tx: &mut Tx, author: AuthorId, name: &str) -> Result<()> {
+    sql!(
+        "UPDATE authors SET signature = $2 WHERE id = $1",
+        author,
+        name
+    )
+    .change_one(tx)
+    .await
+}
 
 /// Makes an author of the participant whose first submission this is.
 pub async fn add_participant(tx: &mut Tx, study: StudyId, first: SubmissionId) -> Result<AuthorId> {

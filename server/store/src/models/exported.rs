@@ -78,7 +78,7 @@ impl Paged for StoredRequest {
              LEFT JOIN conditions k ON k.id = p.condition_id
              LEFT JOIN hit_requests j ON j.request_id = r.id LEFT JOIN hits h ON h.id = j.hit_id
              LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
-         LEFT JOIN guess_requests g ON g.request_id = r.id
+             LEFT JOIN guess_requests g ON g.request_id = r.id
              LEFT JOIN images i ON i.id = COALESCE(p.image_id, x.image_id)
              LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id, x.caption_id, g.caption_id)
              WHERE r.{column} = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",

@@ -105,10 +105,9 @@ pub async fn outdated(conn: &mut Conn, limit: usize) -> Result<Vec<ReadRequest>>
                 WHERE l.hit_id = j.hit_id AND l.model = j.model AND l.keywords = j.keywords
                     AND l.instructions = j.instructions AND m.id > r.id AND m.outcome <> 'rejected')
              OR EXISTS (SELECT 1 FROM check_requests l WHERE l.caption_id = q.caption_id AND l.model = q.model AND l.request_id > r.id)
-             
-            OR EXISTS (SELECT 1 FROM guess_requests l
+             OR EXISTS (SELECT 1 FROM guess_requests l
                 WHERE l.caption_id = g.caption_id AND l.study_id = g.study_id AND l.model = g.model AND l.request_id > r.id)
-            AS was_repeated
+             AS was_repeated
          FROM (SELECT * FROM model_requests WHERE reader < $1 ORDER BY reader, id LIMIT $2) r {JOINS}
          LEFT JOIN captions c ON c.id = p.caption_id
          ORDER BY r.id",

@@ -32,7 +32,7 @@ pub async fn sample(conn: &mut Conn, study: StudyId, size: usize) -> Result<Vec<
     let counts = source::counts();
     // This multiplier, which is Knuth's, scatters neighbouring ids.
     sql!(
-        "SELECT c.id, c.author_id, c.text, i.name AS image, i.digest FROM captions c CROSS JOIN images i
+        "SELECT c.id, c.author_id, c.text, c.image_id, i.name AS image, i.digest FROM captions c CROSS JOIN images i
          WHERE c.condition_id IN (SELECT id FROM conditions WHERE study_id = $1) AND i.id = c.image_id AND {counts}
          ORDER BY (c.id % 2147483648) * 2654435761 % 4294967296 LIMIT $2",
         study,

@@ -5,6 +5,7 @@ use tacit_domain::speech::figures::SpokenCaptions;
 use tacit_domain::speech::recording::{Recording, Spoken, TranscriptUse};
 
 use crate::db::{Conn, Result, Tx, from_row, insert_rows, params, sql};
+use crate::review::caption_counts::is_unflagged;
 
 from_row!(Spoken { seconds = "spoken_seconds", transcript, transcript_use });
 from_row!(Option<Spoken> if "spoken_seconds");
@@ -34,11 +35,23 @@ pub async fn describe(
     .await
 }
 
-pub async fn await_transcripts(tx: &mut Tx, study: StudyId, items: &[ItemId]) -> Result<()> {
-    let rows = items.iter().map(|item| params![item, study]);
+/// A finished item that has no caption.
+#[derive(Clone, Copy, Debug)]
+pub struct Awaited {
+    pub item: ItemId,
+    pub submission: SubmissionId,
+    /// Its transcript has come, and made none.
+    pub has_failed: bool,
+}
+from_row!(Awaited { item = "item_id", submission = "submission_id", has_failed });
+
+pub async fn await_transcripts(tx: &mut Tx, study: StudyId, awaited: &[Awaited]) -> Result<()> {
+    let rows = awaited
+        .iter()
+        .map(|one| params![one.item, study, one.has_failed]);
     insert_rows(
         tx,
-        "awaited_captions (item_id, study_id)",
+        "awaited_captions (item_id, study_id, has_failed)",
         "",
         rows.collect(),
     )
@@ -55,10 +68,14 @@ pub async fn stop_awaiting(tx: &mut Tx, item: ItemId) -> Result<bool> {
     )
 }
 
-pub async fn give_up_awaited(tx: &mut Tx, study: StudyId) -> Result<()> {
-    sql!("DELETE FROM awaited_captions WHERE study_id = $1", study)
-        .change_any(tx)
-        .await
+pub async fn awaited(conn: &mut Conn, study: StudyId) -> Result<Vec<Awaited>> {
+    sql!(
+        "SELECT w.item_id, t.submission_id, w.has_failed FROM awaited_captions w CROSS JOIN items t
+         WHERE w.study_id = $1 AND t.id = w.item_id",
+        study
+    )
+    .all_in_bulk(conn)
+    .await
 }
 
 pub async fn count_one_more(tx: &mut Tx, submission: SubmissionId) -> Result<()> {
@@ -71,13 +88,18 @@ pub async fn count_one_more(tx: &mut Tx, submission: SubmissionId) -> Result<()>
 }
 
 /// Adds up a condition's spoken captions that count.
-pub async fn counted(conn: &mut Conn, condition: ConditionId) -> Result<Vec<SpokenCaptions>> {
+pub async fn counted(
+    conn: &mut Conn,
+    condition: ConditionId,
+    without_flagged: bool,
+) -> Result<Vec<SpokenCaptions>> {
+    let is_included = is_unflagged("c.author_id", "$2");
     sql!(
         "SELECT c.transcript_use, c.spoken_seconds, c.transcriber, COUNT(*) AS captions FROM captions c CROSS JOIN submissions s
          WHERE c.condition_id = $1 AND s.id = c.submission_id AND s.status = 'counted' AND c.set_aside_reason IS NULL
-            AND c.spoken_seconds IS NOT NULL
+            AND c.spoken_seconds IS NOT NULL AND {is_included}
          GROUP BY c.transcript_use, c.spoken_seconds, c.transcriber",
-        condition
+        condition, without_flagged
     )
     .all_in_bulk(conn)
     .await

@@ -23,6 +23,7 @@ from_row!(Waiting { take = "id", item = "item_id", submission = "submission_id",
 
 from_row!(Backlog {
     awaited_captions,
+    failed_captions,
     failure
 });
 
@@ -106,11 +107,24 @@ pub async fn fail(
     .await
 }
 
+/// Makes the takes due again whose transcripts have made no caption.
+pub async fn retry_failed(tx: &mut Tx, study: StudyId, now: Timestamp) -> Result<()> {
+    sql!(
+        "UPDATE takes SET transcript = NULL, due_at = $2 WHERE transcript IS NOT NULL AND NOT is_in_box
+            AND item_id IN (SELECT item_id FROM awaited_captions WHERE study_id = $1 AND has_failed)",
+        study,
+        now
+    )
+    .change_any(tx)
+    .await
+}
+
 pub async fn backlog(conn: &mut Conn, study: StudyId) -> Result<Backlog> {
     sql!(
-        "SELECT (SELECT COUNT(*) FROM awaited_captions w CROSS JOIN items t CROSS JOIN submissions s
-                WHERE w.study_id = $1 AND t.id = w.item_id AND s.id = t.submission_id AND s.status IN ('counted', 'pending')) AS awaited_captions,
-            (SELECT k.failure FROM {WAITING} AND s.study_id + 0 = $1 AND k.failure IS NOT NULL ORDER BY k.due_at DESC LIMIT 1) AS failure",
+        "SELECT COUNT(*) FILTER (WHERE NOT w.has_failed) AS awaited_captions, COUNT(*) FILTER (WHERE w.has_failed) AS failed_captions,
+            (SELECT k.failure FROM {WAITING} AND s.study_id + 0 = $1 AND k.failure IS NOT NULL ORDER BY k.due_at DESC LIMIT 1) AS failure
+         FROM awaited_captions w CROSS JOIN items i CROSS JOIN submissions f
+         WHERE w.study_id = $1 AND i.id = w.item_id AND f.id = i.submission_id AND f.status IN ('counted', 'pending')",
         study
     )
     .one(conn)

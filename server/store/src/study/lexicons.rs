@@ -23,6 +23,30 @@ pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Lexicon> {
     })
 }
 
+/// Returns each type that the study has ever had as exploratory, with its last keywords.
+pub async fn ever_exploratory(conn: &mut Conn, study: StudyId) -> Result<Lexicon> {
+    let types = sql!(
+        "SELECT name, keywords, '' AS guide, TRUE AS is_exploratory FROM found_types WHERE study_id = $1",
+        study
+    );
+    Ok(Lexicon {
+        types: types.all(conn).await?,
+    })
+}
+
+/// Adds the study's exploratory types to those that [`ever_exploratory`] returns.
+pub async fn remember_exploratory(tx: &mut Tx, study: StudyId) -> Result<()> {
+    sql!(
+        "INSERT INTO found_types (study_id, name, keywords)
+         SELECT study_id, name, keywords FROM reasoning_types WHERE study_id = $1 AND is_exploratory
+         ON CONFLICT (study_id, name) DO UPDATE SET keywords = excluded.keywords",
+        study
+    )
+    .run(tx)
+    .await?;
+    Ok(())
+}
+
 pub async fn save(tx: &mut Tx, study: StudyId, lexicon: &Lexicon) -> Result<()> {
     sql!("DELETE FROM reasoning_types WHERE study_id = $1", study)
         .run(tx)

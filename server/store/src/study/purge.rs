@@ -155,6 +155,16 @@ pub async fn panel_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<PanelId>> 
     .await
 }
 
+/// Returns the names with which the study's imported workers have signed captions.
+pub async fn signatures(conn: &mut Conn, study: StudyId) -> Result<Vec<PanelId>> {
+    sql!(
+        "SELECT id AS author_id, signature AS participant_id FROM authors WHERE study_id = $1 AND signature IS NOT NULL",
+        study
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
 /// Returns the study's next `limit` texts in this column, from the rows whose ids are above `after`.
 pub async fn texts(
     conn: &mut Conn,
@@ -217,7 +227,7 @@ pub async fn clear_some_ids(tx: &mut Tx, study: StudyId, limit: usize) -> Result
             study, limit,
         ),
         sql!(
-            "UPDATE authors SET name_digest = NULL
+            "UPDATE authors SET name_digest = NULL, signature = NULL
              WHERE id IN (SELECT id FROM authors WHERE study_id = $1 AND name_digest > '' LIMIT $2)",
             study, limit,
         ),

@@ -90,6 +90,18 @@ async fn a_type_from_the_words_stays_exploratory_and_a_fresh_study_plans_it() {
 
     site.install.write(
         "study.toml",
+        file("[[types]]\nname = 'pets'\nkeywords = ['dog']\n"),
+    );
+    site.install.run("study apply study.toml");
+    assert!(
+        !site
+            .install
+            .run("study show pilot")
+            .0
+            .contains("exploratory")
+    );
+    site.install.write(
+        "study.toml",
         file("[[types]]\nname = 'sky'\nkeywords = ['sunny', 'bright']\n"),
     );
     site.install.run("study apply study.toml");

@@ -6,11 +6,13 @@ use itertools::Itertools;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tacit_domain::accounts::Role;
+use tacit_domain::id::ImageId;
 use tacit_service::collect::decisions::Decision;
+use tacit_service::{Actor, images};
 
 use super::{as_sets, mark, open, photos, tagged, write};
 use crate::support::endpoint::{Answer, Endpoint};
-use crate::support::{Page, Site, Worker, assert_has, column, link};
+use crate::support::{Page, Site, Worker, assert_has, column, link, study_file};
 
 fn guess_file(settings: &str) -> String {
     format!(
@@ -269,4 +271,38 @@ async fn a_model_guesses_each_caption_once_and_its_share_stands_apart() {
     site.install.run("study erase pilot w0001 --confirm w0001");
     let requests = site.install.run("models requests pilot-guess").0;
     assert!(requests.contains("Writer n2") && !requests.contains("Writer n1"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn writers_who_come_after_a_guess_get_its_lookalikes_and_what_a_model_saw_stays() {
+    let site = tagged().await;
+    let file = |photos: usize| {
+        study_file(
+            "pilot",
+            &["coco"],
+            &format!("images_per_worker = 2\nfirst_images = {photos}"),
+        )
+    };
+    site.open(&file(2)).await;
+    let writer = site.worker(1).await;
+    site.wait(300);
+    write(&writer, "n1").await;
+    site.open(&guess_file("")).await;
+    let _endpoint = Endpoint::added(&site.install, "", |_| Answer::text("Answer: A")).await;
+    site.install.run("models guess guess --model vlm");
+    let set = images::set(&site.core, &"set".parse().unwrap())
+        .await
+        .unwrap();
+    let others = (3..=8).map(ImageId).collect_vec();
+    let removed = images::remove(&site.core, &Actor::command_line(), &set, &others).await;
+    assert_has(&removed.unwrap_err().to_string(), "a model has seen");
+
+    let guessed = as_sets(&photos(&guesser(&site, 2).await.page().await));
+    site.install.write("study.toml", file(8) + super::GAME);
+    site.install.run("study apply study.toml");
+    let mut written = Vec::new();
+    for number in 3..10 {
+        written.extend(photos(&site.worker(number).await.page().await));
+    }
+    assert!(!guessed.is_empty() && guessed.is_subset(&as_sets(&written)));
 }

@@ -190,3 +190,95 @@ async fn a_late_caption_of_excluded_work_does_not_count_until_that_is_restored()
     site.decide("pilot", 1, Decision::Restore).await;
     assert_eq!(site.results("")["conditions"][0]["captions"], 1);
 }
+
+/// Returns a worker whose box has the transcript of one take, and who has then said `more`.
+async fn with_second_take(site: &Site, number: usize, more: &str) -> Worker {
+    let worker = speaker(site, number).await;
+    say(&worker, 1, &spoken(SAID)).await;
+    site.install.run("models transcribe pilot");
+    put_in_box(&worker, 1, SAID).await;
+    say(&worker, 2, &spoken(more)).await;
+    worker
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_late_take_is_not_lost_to_a_correction_or_to_words_that_were_said_before() {
+    let (site, _transcriber) = site_with(TRANSCRIBER).await;
+    let more = "their owner at dusk without a sandy beach";
+    let corrected = format!("{SAID} on a grey and cloudy day");
+    let typed_out = format!(
+        "{SAID} and their owner is there at dusk, but not on a sandy beach with the two of them"
+    );
+    for (number, more, text) in [
+        (1, more, corrected.as_str()),
+        (2, "beach", SAID),
+        (3, more, &typed_out),
+    ] {
+        with_second_take(&site, number, more)
+            .await
+            .submit("finish", &[text], &[])
+            .await;
+    }
+    site.install.run("models transcribe pilot");
+    assert_eq!(
+        exported(&site)
+            .into_iter()
+            .map(|[caption, _, how]| (caption, how))
+            .collect_vec(),
+        [
+            (format!("{corrected} {more}"), "unseen".into()),
+            (format!("{SAID} beach"), "unseen".into()),
+            (typed_out, "typed".to_owned())
+        ]
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_empty_or_endless_transcript_is_counted_and_tried_again() {
+    let (site, transcriber) = site_with(TRANSCRIBER).await;
+    let worker = speaker(&site, 1).await;
+    say(&worker, 1, &spoken(SAID)).await;
+    worker.submit("finish", &[""], &[]).await;
+    for reply in [String::new(), "dogs ".repeat(3_000)] {
+        transcriber.always_say(Some(reply));
+        site.install.run("models transcribe pilot");
+        assert!(exported(&site).is_empty());
+        assert_has(
+            &site.install.run("export captions pilot").1,
+            "No caption came of 1 recording",
+        );
+    }
+    transcriber.always_say(None);
+    site.install.run("models transcribe pilot");
+    assert_eq!(exported(&site), [[SAID, SAID, "unseen"]]);
+    assert_eq!(site.results("")["speech"]["failed_captions"], 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_purge_that_gives_up_on_transcripts_keeps_what_the_boxes_held() {
+    let (site, _transcriber) = site_with(TRANSCRIBER).await;
+    let corrected = SAID.replace("two", "six");
+    with_second_take(&site, 1, "at dusk")
+        .await
+        .submit("finish", &[&corrected], &[])
+        .await;
+    let worker = speaker(&site, 2).await;
+    say(&worker, 1, &spoken(SAID)).await;
+    worker.submit("finish", &[""], &[]).await;
+    assert_has(
+        &site.install.fail("models remove whisper"),
+        "transcriber of the study “pilot”",
+    );
+
+    site.install.run("study close pilot");
+    site.install.run("models remove whisper");
+    let file = site.install.run("study show pilot").0;
+    for text in [file.clone(), file.replace("transcriber = \"whisper\"", "")] {
+        site.install.write("study.toml", text);
+        site.install.run("study apply study.toml");
+    }
+    site.install
+        .run("study purge pilot --confirm pilot --despite-unapproved");
+    assert_eq!(exported(&site), [[corrected.as_str(), SAID, "corrected"]]);
+    assert_eq!(site.results("")["speech"]["failed_captions"], 1);
+}

@@ -4,8 +4,8 @@
 //! comes after 30 seconds with no sign, and as Whisper does, it invents words where there are none.
 
 use std::io::Cursor;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use axum::extract::{Multipart, State};
 use axum::http::StatusCode;
@@ -50,14 +50,20 @@ pub fn samples_of(wav: &[u8]) -> Vec<i16> {
     reader.into_samples().try_collect().unwrap()
 }
 
+#[derive(Default)]
+struct Faults {
+    is_down: AtomicBool,
+    reply: Mutex<Option<String>>,
+}
+
 pub struct Transcriber {
-    is_down: Arc<AtomicBool>,
+    faults: Arc<Faults>,
 }
 
 impl Transcriber {
     /// Starts one, and adds it to the install as the model `whisper`.
     pub async fn added(install: &Install) -> Self {
-        let is_down = Arc::new(AtomicBool::new(false));
+        let faults = Arc::<Faults>::default();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         install.run(&format!(
             "models add whisper --url http://{}/v1 --model the-model",
@@ -65,18 +71,22 @@ impl Transcriber {
         ));
         let router = Router::new()
             .route("/v1/audio/transcriptions", post(transcribe))
-            .with_state(Arc::clone(&is_down));
+            .with_state(Arc::clone(&faults));
         tokio::spawn(axum::serve(listener, router).into_future());
-        Self { is_down }
+        Self { faults }
     }
 
     pub fn set_down(&self, is_down: bool) {
-        self.is_down.store(is_down, Ordering::SeqCst);
+        self.faults.is_down.store(is_down, Ordering::SeqCst);
+    }
+
+    pub fn always_say(&self, reply: Option<String>) {
+        *self.faults.reply.lock().unwrap() = reply;
     }
 }
 
 async fn transcribe(
-    State(is_down): State<Arc<AtomicBool>>,
+    State(faults): State<Arc<Faults>>,
     mut form: Multipart,
 ) -> (StatusCode, Json<Value>) {
     let error = |status, message: &str| (status, Json(json!({ "error": { "message": message } })));
@@ -93,7 +103,7 @@ async fn transcribe(
     let (Some("the-model"), Some(samples)) = (model.as_deref(), samples) else {
         return error(StatusCode::BAD_REQUEST, "It needs a model and a file.");
     };
-    if is_down.load(Ordering::SeqCst) {
+    if faults.is_down.load(Ordering::SeqCst) {
         return error(StatusCode::SERVICE_UNAVAILABLE, "Down for repairs.");
     }
     let heard = samples
@@ -109,5 +119,6 @@ async fn transcribe(
     } else {
         format!(" {text}")
     };
+    let text = faults.reply.lock().unwrap().clone().unwrap_or(text);
     (StatusCode::OK, Json(json!({ "text": text })))
 }

@@ -32,6 +32,7 @@ impl Methods<'_> {
                     plural(awaited, "spoken caption")
                 )
             }),
+            speech.backlog.failed_in_words(),
             Some("The data holds the captions, and no recordings or transcripts.".into()),
         ]);
         [general]
@@ -92,7 +93,10 @@ fn spoken(condition: &SpokenCondition) -> Option<Block> {
             TranscriptUse::Corrected,
             "the transcript as the worker corrected it",
         ),
-        (TranscriptUse::Typed, "what the worker typed after speaking"),
+        (
+            TranscriptUse::Typed,
+            "wholly or partly what the worker typed after speaking",
+        ),
         (
             TranscriptUse::Unseen,
             "wholly or partly a transcript that the worker never saw, and that was not held to the length rule",

@@ -13,7 +13,11 @@ use crate::pages::staff::NO_VALUE;
 use crate::routes;
 
 /// Renders each warning, with a link to the page on which it can be mended.
-pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
+pub(crate) fn warnings(
+    list: &Checklist,
+    settings: &Settings,
+    is_shown: impl Fn(&Warning) -> bool,
+) -> AnyView {
     let slug = &settings.slug;
     let notice = |warning: &Warning| {
         let link = |href: String, text: &'static str| Some(view! { <a href=href>{text}</a> });
@@ -76,7 +80,12 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
 
         view! { <p class=class>{warning.to_string()}" "{fix}</p> }.prerender()
     };
-    list.warnings.iter().map(notice).collect_view().prerender()
+    list.warnings
+        .iter()
+        .filter(|warning| is_shown(warning))
+        .map(notice)
+        .collect_view()
+        .prerender()
 }
 
 /// Renders the study's planned size, the difference that it can detect, and its cost.

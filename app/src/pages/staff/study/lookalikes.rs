@@ -92,7 +92,7 @@ fn group(group: &ListedGroup, wants_tag: bool) -> AnyView {
         }
     };
     let label = match group.basis {
-        Basis::Objects | Basis::Colours if wants_tag => badge(
+        Basis::PartlyTag | Basis::Objects | Basis::Colours if wants_tag => badge(
             "warn",
             format!("too few with its tag, so {}", group.basis.label()),
         ),

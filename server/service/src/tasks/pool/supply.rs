@@ -6,6 +6,7 @@ use tacit_domain::study::{Study, StudyState};
 use tacit_store::checks::pool::{self, Pool};
 use tacit_store::checks::source::{self, CaptionSource};
 use tacit_store::collect::batches;
+use tacit_store::speech::transcripts;
 use tacit_store::study::{layout, studies};
 use tacit_store::{Conn, Tx};
 
@@ -31,7 +32,17 @@ pub(super) async fn is_collecting(conn: &mut Conn, source: &CaptionSource) -> Re
             return Ok(true);
         }
     }
-    Ok(false)
+    Ok(count_awaited(conn, source).await? > 0)
+}
+
+/// Counts the captions that have been spoken, and that a transcriber has yet to write down.
+async fn count_awaited(conn: &mut Conn, source: &CaptionSource) -> Result<usize> {
+    if source.edits_of.is_some() || source.study.settings.transcriber.is_none() {
+        return Ok(0);
+    }
+    Ok(transcripts::backlog(conn, source.study.id)
+        .await?
+        .awaited_captions)
 }
 
 pub(crate) async fn expects_more(conn: &mut Conn, study: &Study) -> Result<bool> {
@@ -50,7 +61,7 @@ pub(crate) async fn count_expected(conn: &mut Conn, study: &Study) -> Result<usi
     if source.edits_of.is_none() && source.study.state != StudyState::Closed {
         captions += batches::count_items_to_do(conn, source.study.id).await?;
     }
-    Ok(captions)
+    Ok(captions + count_awaited(conn, &source).await?)
 }
 
 /// Tells whether every caption that the source has, or is to have, is in a group.

@@ -10,7 +10,7 @@ use tacit_domain::collect::pace::Pace;
 use tacit_domain::collect::progress::{Progress, QueueCounts};
 use tacit_domain::images::Digest;
 use tacit_domain::pay::spending::Finances;
-use tacit_domain::study::checklist::Checklist;
+use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::{Study, StudyState};
 use tacit_domain::tasks::Description;
 
@@ -54,7 +54,9 @@ pub struct Overview {
 impl Overview {
     pub fn page(self, frame: &Frame) -> Page {
         let settings = &self.study.settings;
-        let warnings = checklist::warnings(&self.checklist, settings);
+        let is_about_data = |warning: &Warning| matches!(warning, Warning::Untranscribed(_));
+        let warnings =
+            checklist::warnings(&self.checklist, settings, |warning| !is_about_data(warning));
         let plan = checklist::figures(&self.checklist, self.detectable_points, settings);
         let photos = (!self.photos.is_empty()).then(|| photo_strip(&self.photos));
         let main = if self.is_for_imports() {
@@ -79,6 +81,7 @@ impl Overview {
             let is_closed = self.study.state == StudyState::Closed;
             view! {
                 <div id=LIVE data-refresh>
+                    {checklist::warnings(&self.checklist, settings, is_about_data)}
                     {self.next_step()}
                     {photos}
                     {figures}
