@@ -85,6 +85,7 @@ test("sound survives a killed server and a tab that is closed meanwhile", async 
   await untilSecond(page, 3);
   await site.kill();
   await expect(page.locator(".recorder .trouble")).toContainText("not saved yet");
+  await expect(page.locator(".save-state")).toBeHidden();
   await untilSecond(page, 9);
   const next = await context.newPage();
   await page.close();
@@ -127,10 +128,13 @@ test("typed text is never overwritten by a late transcript, and starting again c
   await passCheck(page, site.link());
   await speak(card(page));
   await expect(card(page)).toContainText("You need not wait");
-  await box(page, 0).fill(EIGHT_WORDS);
+  await box(page, 0).fill("A dog");
   transcriber.isDown = false;
   await expect(page.locator(".offer")).toContainText(TRANSCRIPT, { timeout: 40_000 });
-  await expect(box(page, 0)).toHaveValue(EIGHT_WORDS);
+  await expect(page.locator(".offer")).toBeVisible();
+  await expect(box(page, 0)).toHaveValue("A dog");
+  await box(page, 0).fill(EIGHT_WORDS);
+  await expect(page.locator(".offer")).toBeVisible();
   expect(await sidewaysOverflow(page)).toBe(0);
 
   page.once("dialog", (dialog) => dialog.accept());

@@ -250,8 +250,13 @@ mod tests {
 
     #[test]
     fn a_group_with_too_few_of_its_tag_says_so() {
-        let photos = itertools::izip!(1.., [0, 10, 200, 210], [1, 2, 2, 1]).map(|(id, colour, tag)| photo(id, colour, Some(tag), &[])).collect_vec();
-        let bases = group(&photos, 4, 3).into_iter().map(|group| group.basis).collect_vec();
+        let photos = itertools::izip!(1.., [0, 10, 200, 210], [1, 2, 2, 1])
+            .map(|(id, colour, tag)| photo(id, colour, Some(tag), &[]))
+            .collect_vec();
+        let bases = group(&photos, 4, 3)
+            .into_iter()
+            .map(|group| group.basis)
+            .collect_vec();
         assert_eq!(bases, [Basis::PartlyTag; 2]);
     }
 
