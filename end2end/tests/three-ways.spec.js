@@ -19,7 +19,11 @@ const condition = (name, rest = "") =>
   `[[conditions]]\nname = "${name}"\ninstructions = "Describe it."\n${rest}\n`;
 
 async function expectFitForAPhone(page) {
+  // On a short screen, the random order of the photos decides which link has scrolled under the bar.
+  const size = page.viewportSize();
+  await page.setViewportSize({ ...size, height: 8000 });
   await expectAccessible(page);
+  await page.setViewportSize(size);
   expect(await sidewaysOverflow(page)).toBe(0);
   await page.locator(".lookalike, .enlarge").first().click();
   await expect(page.locator("dialog img")).toBeVisible();

@@ -18,7 +18,12 @@ struct Table {
 
 /// What is left once the submissions are gone. Each comes before those that it refers to. Hits and labels
 /// go with their captions.
-const TABLES: [Table; 9] = [
+const TABLES: [Table; 10] = [
+    Table {
+        name: "microphone_checks",
+        key: "token",
+        filter: "study_id = $1",
+    },
     Table {
         name: "lookalikes",
         key: "study_id, among, image_id, member_id",
