@@ -19,7 +19,9 @@ test("the first screen has the finding, the figure and the table", async ({ page
   await page.goto(`${await openSample(page, site)}/results`);
   await expect(page.getByRole("region", { name: "Finding" })).toContainText("“Ours” has more");
   await expect(page.locator(".chart")).toBeInViewport({ ratio: 1 });
-  await expect(page.getByRole("table")).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("table").filter({ hasText: "Mean words" })).toBeInViewport({
+    ratio: 1,
+  });
   await page.getByText("Comparisons with the baseline").click();
   await expect(page.getByRole("columnheader", { name: "p (adjusted)" })).toBeVisible();
   await expectAccessible(page);
