@@ -10,6 +10,7 @@ use tacit_domain::results::judging::DEFAULT_MARGIN;
 use tacit_domain::words::plural;
 use tacit_formats::results::report::{self, Style, terminal_table};
 use tacit_service::models::{self, Assignment, Task};
+use tacit_service::results::quality;
 use tacit_service::speech::transcribing;
 use tacit_service::{Actor, Core, study};
 
@@ -184,8 +185,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             }
         }
         Command::Transcribe { slug } => {
-            let takes = transcribing::catch_up(core, &study::get(core, &slug).await?).await?;
-            tell!("Transcribed {}. None is waiting.", plural(takes, "take"));
+            let study = study::get(core, &slug).await?;
+            let takes = transcribing::catch_up(core, &study).await?;
+            tell!("Transcribed {}.", plural(takes, "take"));
+            warn(quality::untranscribed(core, &study).await?);
         }
         Command::Check { name, .. } => check(core, &name).await?,
         Command::Remove { name } => {

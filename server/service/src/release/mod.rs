@@ -178,6 +178,11 @@ fn report(contents: &Contents, studies: &[Study], place: &str) -> JobReport {
             plural(part.quality.flagged(), "worker")
         ));
     }
+    for part in &contents.studies {
+        let slug = &part.card.settings().slug;
+        let untranscribed = part.quality.untranscribed();
+        warnings.extend(untranscribed.map(|notice| format!("“{slug}”: {notice}")));
+    }
     if options.licence.url().is_none() {
         warnings.push(format!(
             "Tacit does not know the licence “{}”, so the metadata calls it “other”.",

@@ -97,6 +97,7 @@ async fn with_a_dead_transcriber_workers_finish_and_are_paid_and_their_captions_
         "export captions pilot",
         "results pilot",
         "report pilot --output report",
+        "release pilot --licence mit --output release",
     ] {
         assert_has(
             &site.install.run(command).1,
@@ -241,12 +242,13 @@ async fn an_empty_or_endless_transcript_is_counted_and_tried_again() {
     worker.submit("finish", &[""], &[]).await;
     for reply in [String::new(), "dogs ".repeat(3_000)] {
         transcriber.always_say(Some(reply));
-        site.install.run("models transcribe pilot");
+        for command in ["models transcribe pilot", "export captions pilot"] {
+            assert_has(
+                &site.install.run(command).1,
+                "No caption came of 1 recording",
+            );
+        }
         assert!(exported(&site).is_empty());
-        assert_has(
-            &site.install.run("export captions pilot").1,
-            "No caption came of 1 recording",
-        );
     }
     transcriber.always_say(None);
     site.install.run("models transcribe pilot");
