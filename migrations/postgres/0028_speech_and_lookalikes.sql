@@ -122,7 +122,7 @@ CREATE INDEX guess_requests_by_study ON guess_requests (study_id);
 CREATE UNIQUE INDEX one_model_guess ON guess_requests (caption_id, study_id, model) WHERE chosen_place IS NOT NULL;
 CREATE TRIGGER delete_guess_request AFTER DELETE ON guess_requests FOR EACH ROW EXECUTE FUNCTION delete_model_request();
 
--- Each type that has been exploratory, with its last keywords. To remove one and add it again confirms nothing.
+-- Each type that has been exploratory, with all the keywords that it has had. To remove one and add it again confirms nothing.
 CREATE TABLE found_types (
     study_id BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
     name     TEXT NOT NULL,

@@ -123,7 +123,7 @@ BEGIN
     DELETE FROM model_requests WHERE id = OLD.request_id;
 END;
 
--- Each type that has been exploratory, with its last keywords. To remove one and add it again confirms nothing.
+-- Each type that has been exploratory, with all the keywords that it has had. To remove one and add it again confirms nothing.
 CREATE TABLE found_types (
     study_id BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
     name     TEXT NOT NULL,

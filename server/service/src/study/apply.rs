@@ -264,8 +264,9 @@ async fn settle_plan_and_marks(
     };
     let old = stored_spec(tx, before).await?;
     if stage(tx, before).await?.has_begun {
-        lexicons::remember_exploratory(tx, before.id).await?;
-        let marked = lexicons::ever_exploratory(tx, before.id).await?;
+        let mut marked = lexicons::ever_exploratory(tx, before.id).await?;
+        exploratory::remember(&old.lexicon, &mut marked);
+        lexicons::save_ever_exploratory(tx, before.id, &marked).await?;
         exploratory::keep_marks(&old.lexicon, &marked, &mut spec.lexicon);
     }
     plan::settle(Some((before, &old)), spec)

@@ -57,6 +57,19 @@ pub async fn add_type(
     .await
 }
 
+/// Adds a lexicon's exploratory types, and their keywords, to those that have ever had the mark.
+pub(super) fn remember(lexicon: &Lexicon, marked: &mut Lexicon) {
+    for found in lexicon.types.iter().filter(|known| known.is_exploratory) {
+        match marked.types.iter_mut().find(|one| one.name == found.name) {
+            Some(earlier) => {
+                let keywords = earlier.keywords.iter().chain(&found.keywords);
+                earlier.keywords = keywords.unique().cloned().collect();
+            }
+            None => marked.types.push(found.clone()),
+        }
+    }
+}
+
 /// Keeps the mark on the types that have ever had it, and gives it to a new one that takes a keyword from them.
 pub(super) fn keep_marks(old: &Lexicon, marked: &Lexicon, new: &mut Lexicon) {
     let marked_keywords = marked

@@ -23,7 +23,7 @@ pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Lexicon> {
     })
 }
 
-/// Returns each type that the study has ever had as exploratory, with its last keywords.
+/// Returns each type that the study has ever had as exploratory, with all the keywords that it has had.
 pub async fn ever_exploratory(conn: &mut Conn, study: StudyId) -> Result<Lexicon> {
     let types = sql!(
         "SELECT name, keywords, '' AS guide, TRUE AS is_exploratory FROM found_types WHERE study_id = $1",
@@ -34,17 +34,19 @@ pub async fn ever_exploratory(conn: &mut Conn, study: StudyId) -> Result<Lexicon
     })
 }
 
-/// Adds the study's exploratory types to those that [`ever_exploratory`] returns.
-pub async fn remember_exploratory(tx: &mut Tx, study: StudyId) -> Result<()> {
-    sql!(
-        "INSERT INTO found_types (study_id, name, keywords)
-         SELECT study_id, name, keywords FROM reasoning_types WHERE study_id = $1 AND is_exploratory
-         ON CONFLICT (study_id, name) DO UPDATE SET keywords = excluded.keywords",
-        study
+/// Stores what [`ever_exploratory`] is to return.
+pub async fn save_ever_exploratory(tx: &mut Tx, study: StudyId, found: &Lexicon) -> Result<()> {
+    let rows = found
+        .types
+        .iter()
+        .map(|one| params![study, &one.name, &one.keywords]);
+    insert_rows(
+        tx,
+        "found_types (study_id, name, keywords)",
+        "ON CONFLICT (study_id, name) DO UPDATE SET keywords = excluded.keywords",
+        rows.collect(),
     )
-    .run(tx)
-    .await?;
-    Ok(())
+    .await
 }
 
 pub async fn save(tx: &mut Tx, study: StudyId, lexicon: &Lexicon) -> Result<()> {

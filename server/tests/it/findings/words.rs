@@ -88,11 +88,15 @@ async fn a_type_from_the_words_stays_exploratory_and_a_fresh_study_plans_it() {
     );
     assert_has(&report_and_load(&site, ""), "are exploratory: weather");
 
-    site.install.write(
-        "study.toml",
-        file("[[types]]\nname = 'pets'\nkeywords = ['dog']\n"),
-    );
-    site.install.run("study apply study.toml");
+    for (name, keyword) in [("weather", "cloudy"), ("pets", "dog")] {
+        site.install.write(
+            "study.toml",
+            file(&format!(
+                "[[types]]\nname = '{name}'\nkeywords = ['{keyword}']\n"
+            )),
+        );
+        site.install.run("study apply study.toml");
+    }
     assert!(
         !site
             .install
