@@ -286,18 +286,20 @@ impl ConditionSpec {
             reader.reject(MaxWords, "this is below the fewest words allowed");
         }
         reader.finish(|| {
+            let manner = manner?;
             Some(Self {
                 name: name?,
                 display_name,
                 replicates,
                 preset,
-                instructions: written.or(preset.map(|preset| preset.instructions().to_owned()))?,
+                instructions: written
+                    .or(preset.map(|preset| preset.instructions_for(manner.input)))?,
                 length: LengthRule {
                     min_words: min_words?,
                     max_words,
                     min_characters,
                 },
-                manner: manner?,
+                manner,
                 questions,
                 has_workers: has_workers?,
             })
@@ -308,10 +310,10 @@ impl ConditionSpec {
     pub fn with_origin(self, earlier: Option<&Self>) -> Self {
         let preset = match earlier {
             Some(earlier) if earlier.instructions == self.instructions => earlier.preset,
-            _ => InstructionPreset::VARIANTS
-                .iter()
-                .copied()
-                .find(|preset| preset.instructions() == self.instructions),
+            _ => InstructionPreset::VARIANTS.iter().copied().find(|preset| {
+                preset.instructions() == self.instructions
+                    || preset.instructions_for(self.manner.input) == self.instructions
+            }),
         };
         Self { preset, ..self }
     }

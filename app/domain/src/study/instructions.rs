@@ -3,6 +3,8 @@
 //! The instructions are adapted: they ask for what the originals ask for, in other sentences, and
 //! keep the phrases that the experiment turns on.
 
+use super::Input;
+
 const COCO: &str = "\
 Write a description that covers all the **important parts** of the scene.
 
@@ -68,6 +70,17 @@ impl InstructionPreset {
             Self::Llava => LLAVA,
             Self::Pixmo => PIXMO,
             Self::Ours => OURS,
+        }
+    }
+
+    /// Returns the instructions for workers who type, or for those who speak.
+    pub fn instructions_for(self, input: Input) -> String {
+        let typed = self.instructions();
+        match input {
+            Input::Typing => typed.into(),
+            Input::Speech => typed
+                .replace("Write a description", "Give a spoken description")
+                .replace("Do not write", "Do not report"),
         }
     }
 
