@@ -3,6 +3,7 @@
 pub mod assisted;
 mod attrition;
 pub mod by_tag;
+mod by_tag_tables;
 pub mod caption;
 pub mod charts;
 mod compare;

@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
 use tacit_domain::collect::form::Outcome;
 use tacit_domain::collect::item::{Response, ShownItem};
 use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::{CreditedTime, TimeSource};
 use tacit_domain::collect::worker_submission::WorkerSubmission;
-use tacit_domain::id::{ItemId, SubmissionId};
 use tacit_domain::speech::recording::TranscriptUse;
 use tacit_domain::study::Study;
 use tacit_domain::words::MAX_CAPTION_CHARS;
@@ -107,7 +105,7 @@ pub(super) async fn finish(
 }
 
 /// Makes the response of a complete item, unless that has to wait for a transcript.
-fn response(
+pub(super) fn response(
     mut to: ShownItem,
     takes_transcript: bool,
     submission: &WorkerSubmission,
@@ -134,57 +132,10 @@ fn response(
 }
 
 /// A transcriber may find no words at all, or repeat itself without end.
-fn is_failed_transcript(response: &Response) -> bool {
+pub(super) fn is_failed_transcript(response: &Response) -> bool {
     let draft = response.to.draft();
     response.transcript_use.is_some()
         && (draft.is_blank() || draft.text.trim().chars().count() > MAX_CAPTION_CHARS)
-}
-
-/// Gives a finished item the caption that it has been waiting for, now that all its recording is transcribed.
-/// The study must be locked.
-pub(crate) async fn add_awaited_caption(
-    core: &Core,
-    tx: &mut Tx,
-    study: &Study,
-    submission: SubmissionId,
-    item: ItemId,
-) -> Result<()> {
-    let credit = submissions::get(tx, study, submission).await?.times.credit;
-    let submission = task::get(tx, submission).await?;
-    let condition = conditions::get(tx, submission.condition).await?;
-    let mut found = items::of_submission(tx, submission.id).await?;
-    found.retain(|one| one.id == item);
-    let to = tasks::show(tx, study, &condition, found)
-        .await?
-        .pop()
-        .context("the item is missing")?;
-    let (author, credit) = submission
-        .author
-        .zip(credit)
-        .context("the submission is not a finished one")?;
-    let Some(response) =
-        response(to, true, &submission, credit.source).filter(|one| !is_failed_transcript(one))
-    else {
-        let failed = Awaited {
-            item,
-            submission: submission.id,
-            has_failed: true,
-        };
-        return Ok(spoken::await_transcripts(tx, study.id, &[failed]).await?);
-    };
-    items::save(tx, vec![&response.to.item]).await?;
-    let responses = &[response];
-    let finished = Finished {
-        study,
-        submission: submission.id,
-        condition: condition.id,
-        author,
-        responses,
-    };
-    tasks::of(study.settings.task)
-        .record(core, tx, finished)
-        .await?;
-    Ok(spoken::count_one_more(tx, submission.id).await?)
 }
 
 /// Tells whether its worker has already earned the pay for this batch, in another browser.

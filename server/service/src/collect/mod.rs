@@ -1,6 +1,7 @@
 //! Collecting captions, from workers or from a file, and deciding which of them count.
 
 pub mod arrival;
+pub(crate) mod awaited_caption;
 mod caption_authors;
 mod caption_check;
 pub mod caption_import;
@@ -8,7 +9,7 @@ mod caption_matching;
 pub mod caption_removal;
 pub mod decisions;
 pub mod erasure;
-pub(crate) mod finish;
+mod finish;
 mod group_commit;
 pub mod invitations;
 mod locked_submission;

@@ -18,9 +18,10 @@ use tacit_store::study::studies;
 use tacit_store::{Conn, Tx, jobs};
 
 use super::added::require_unchanged;
+use super::caption_pages;
 use super::judging;
 use super::kind::{Cursor, Question, Replies, RunKind, Scope};
-use crate::{Core, Error, Result, redaction};
+use crate::{Core, Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Checking {
@@ -69,9 +70,8 @@ impl RunKind for Checking {
         Some(self.study.into())
     }
 
-    /// Captions are read just before they are sent, so that an erasure soon stops them going out.
     fn read_ahead(&self) -> usize {
-        20
+        caption_pages::READ_AHEAD
     }
 
     async fn questions(
@@ -81,25 +81,14 @@ impl RunKind for Checking {
         cursor: &mut Cursor,
         limit: usize,
     ) -> Result<Option<Vec<Question>>> {
-        let captions = unanswered::captions(
-            conn,
-            self.study,
-            OfCaptions::Check,
-            model,
-            cursor.after,
-            limit,
-        )
-        .await?;
-        let Some(last) = captions.last() else {
+        let asked = OfCaptions::Check;
+        let page = caption_pages::next(conn, self.study, asked, model, cursor, limit).await?;
+        let Some(captions) = page else {
             return Ok(None);
         };
-        cursor.after = last.id.0;
-        let redactor = redaction::redactor(conn, self.study).await?;
         let question = |caption: unanswered::Caption| Question {
             name: format!("a caption of {}", caption.image),
-            prompt: prompts::for_checker(&redaction::quoted(
-                &redactor.caption(&caption.text, caption.writer),
-            )),
+            prompt: prompts::for_checker(&caption.text),
             topic: Topic::Caption(AskedCaption {
                 id: caption.id,
                 verdict: None,

@@ -21,8 +21,9 @@ use tacit_store::{Conn, Tx};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::added::require_unchanged;
+use super::caption_pages;
 use super::kind::{Cursor, Question, Replies, RunKind, Scope};
-use crate::{Core, Error, Result, lookalikes, redaction};
+use crate::{Core, Error, Result, lookalikes};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Guessing {
@@ -89,9 +90,8 @@ impl RunKind for Guessing {
         Some(self.study.into())
     }
 
-    /// Captions are read just before they are sent, so that an erasure soon stops them going out.
     fn read_ahead(&self) -> usize {
-        20
+        caption_pages::READ_AHEAD
     }
 
     async fn questions(
@@ -101,19 +101,11 @@ impl RunKind for Guessing {
         cursor: &mut Cursor,
         limit: usize,
     ) -> Result<Option<Vec<Question>>> {
-        let captions = unanswered::captions(
-            conn,
-            self.source,
-            OfCaptions::Guess(self.study),
-            model,
-            cursor.after,
-            limit,
-        )
-        .await?;
-        let Some(last) = captions.last() else {
+        let asked = OfCaptions::Guess(self.study);
+        let page = caption_pages::next(conn, self.source, asked, model, cursor, limit).await?;
+        let Some(captions) = page else {
             return Ok(None);
         };
-        cursor.after = last.id.0;
         let images = captions
             .iter()
             .map(|caption| caption.image_id)
@@ -127,7 +119,6 @@ impl RunKind for Guessing {
             &images,
         )
         .await?;
-        let redactor = redaction::redactor(conn, self.source).await?;
         let question = |caption: unanswered::Caption| {
             // Each caption has an order of its own, which is the same whenever it is asked about.
             let members = groups[&caption.image_id].iter();
@@ -136,10 +127,7 @@ impl RunKind for Guessing {
                 .collect_vec();
             Question {
                 name: format!("a caption of {}", caption.image),
-                prompt: prompts::for_guesser(
-                    &redaction::quoted(&redactor.caption(&caption.text, caption.writer)),
-                    self.among,
-                ),
+                prompt: prompts::for_guesser(&caption.text, self.among),
                 topic: Topic::Guess(AskedGuess {
                     study: self.study,
                     caption: caption.id,

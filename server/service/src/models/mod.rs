@@ -5,6 +5,7 @@
 
 mod added;
 mod answering;
+mod caption_pages;
 mod captioning;
 mod checking;
 mod guessing;

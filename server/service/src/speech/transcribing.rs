@@ -22,7 +22,7 @@ use tacit_store::study::studies;
 use tokio::task::JoinSet;
 
 use super::playing;
-use crate::collect::finish;
+use crate::collect::awaited_caption;
 use crate::{Core, Error, Result, blocking, models};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -127,7 +127,7 @@ pub(crate) async fn give_up(core: &Core, tx: &mut Tx, study: &Study) -> Result<(
             takes::discard(tx, awaited.item, take.key).await?;
         }
         spoken::stop_awaiting(tx, awaited.item).await?;
-        finish::add_awaited_caption(core, tx, study, awaited.submission, awaited.item).await?;
+        awaited_caption::add(core, tx, study, awaited.submission, awaited.item).await?;
     }
     Ok(())
 }
@@ -228,8 +228,7 @@ async fn store(
         .remove(&waiting.item)
         .unwrap_or_default();
     if recording.is_transcribed() && spoken::stop_awaiting(&mut tx, waiting.item).await? {
-        finish::add_awaited_caption(core, &mut tx, &study, waiting.submission, waiting.item)
-            .await?;
+        awaited_caption::add(core, &mut tx, &study, waiting.submission, waiting.item).await?;
     } else {
         spoken::describe(&mut tx, waiting.item, &recording, None).await?;
     }
