@@ -8,13 +8,20 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
+use sha2::{Digest as _, Sha256};
 use tacit_domain::accounts::Role;
+use tacit_domain::images::Digest;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::benchmarks;
+use crate::lookalikes::guessing::{self, guess_file, guesser};
+use crate::speech::{SAID, SPOKEN, download, say, speaker_at};
 use crate::support::endpoint::{Answer, Endpoint};
-use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, ids, link, rows};
+use crate::support::transcriber::{Transcriber, spoken};
+use crate::support::{
+    Browser, EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, ids, link, rows, study_file,
+};
+use crate::{benchmarks, checks, surveys};
 
 pub fn releases() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
@@ -70,6 +77,13 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
+async fn digest_at(browser: &Browser, path: &str) -> String {
+    Digest::from(<[u8; 32]>::from(Sha256::digest(
+        download(browser, path).await,
+    )))
+    .to_string()
+}
+
 /// Asserts that an install prints and serves what the release did.
 pub async fn assert_whole(install: &Install, release: &Path) {
     let then: BTreeMap<String, Value> =
@@ -88,6 +102,14 @@ pub async fn assert_whole(install: &Install, release: &Path) {
         .get("/admin/log")
         .await
         .assert_says(200, "Opened the study");
+
+    // Releases before 0.3.0 stored no sound.
+    if let Ok(downloads) = fs::read(release.join("downloads.json")) {
+        let downloads: BTreeMap<String, String> = serde_json::from_slice(&downloads).unwrap();
+        for (path, then) in downloads {
+            assert_eq!(digest_at(&staff, &path).await, then, "{path}");
+        }
+    }
 
     let back = Worker::consent(server.browser(), &link("pilot", 3)).await;
     assert_eq!(back.texts().await, ["so far"; 2]);
@@ -148,11 +170,18 @@ async fn keep_this_release() {
         .and_then(|()| fs::create_dir(&release))
         .unwrap();
     let site = Box::pin(with_some_of_everything()).await;
+    let recording = Box::pin(add_speech(&site)).await;
+    Box::pin(add_guesses_and_checks(&site)).await;
     let install = &site.install;
 
     let commands = ["captions", "workers", "hits", "labels"]
         .map(|table| format!("export {table} pilot --all --format csv"));
     let commands = commands.iter().map(String::as_str).chain([
+        "export captions spoken --all --format csv",
+        "export captions game --all --format csv",
+        "export workers game --all --format csv",
+        "export answers guess --format csv",
+        "results game --json",
         "results pilot --json",
         "pay due pilot",
         "audits table --format csv",
@@ -163,6 +192,9 @@ async fn keep_this_release() {
         .map(|command| (command, printed(install, command)))
         .collect();
     fs::write(release.join("printed.json"), format!("{:#}\n", json!(all))).unwrap();
+    let digest = digest_at(&site.staff(Role::Researcher).await, &recording).await;
+    let downloads = format!("{:#}\n", json!({ recording: digest }));
+    fs::write(release.join("downloads.json"), downloads).unwrap();
 
     install.run("report pilot --output report.zip");
     fs::copy(install.path("report.zip"), release.join("report.zip")).unwrap();
@@ -207,14 +239,10 @@ async fn with_some_of_everything() -> Site {
     third.submit("save", &["so far"], &[]).await;
     site.wait(14 * 60);
     first
-        .submit(
-            "finish",
-            &[
-                "Two generated dogs, “é” and 🐈, are not on\nthe beach",
-                EIGHT_WORDS,
-            ],
-            &[],
-        )
+        .finish_without_a_break_with(&[
+            "Two generated dogs, “é” and 🐈, are not on\nthe beach",
+            EIGHT_WORDS,
+        ])
         .await;
     first
         .browser
@@ -258,10 +286,10 @@ async fn with_some_of_everything() -> Site {
         )
         .await;
     Endpoint::added(&site.install, "", |request| {
-        Answer::text(if request.prompt.contains("false") {
-            "true"
-        } else {
-            "Two generated shapes"
+        Answer::text(match &request.prompt {
+            prompt if prompt.contains("false") => "true",
+            prompt if prompt.contains("Answer") => "Answer: A",
+            _ => "Two generated shapes",
         })
     })
     .await;
@@ -275,4 +303,49 @@ async fn with_some_of_everything() -> Site {
     benchmarks::import_places(&site.install, 2);
     benchmarks::add_model(&site.install, "generated", 2, |_| true);
     site
+}
+
+/// Adds a study with one spoken caption, and returns the address of its recording.
+async fn add_speech(site: &Site) -> String {
+    Transcriber::added(&site.install).await;
+    site.open(&study_file(
+        "spoken",
+        &[],
+        &format!("first_images = 1\ntranscriber = 'whisper'\n{SPOKEN}"),
+    ))
+    .await;
+    let speaker = speaker_at(site, &link("spoken", 4)).await;
+    say(&speaker, 1, &spoken(SAID)).await;
+    site.install.run("models transcribe spoken");
+    speaker.submit("finish", &[""], &[]).await;
+    let caption = &site.exported("captions spoken")[0]["caption_id"];
+    format!("/admin/studies/spoken/recordings/{caption}")
+}
+
+/// Adds a study among lookalikes, with a tag's text and a survey, its guess, and a check of the pilot.
+async fn add_guesses_and_checks(site: &Site) {
+    site.install.write(
+        "tags.csv",
+        "image,topic\nscene-001.png,generated fields\nscene-002.png,generated towns",
+    );
+    site.install.run("images tag set tags.csv");
+    let game = "[[conditions]]\nname = 'game'\ninstructions = 'Describe it, for {tag:topic}.'\namong = 2\n";
+    site.open(&(study_file("game", &[], game) + surveys::SURVEY))
+        .await;
+    let writer = Worker::consent(site.stranger(), &link("game", 5)).await;
+    site.wait(300);
+    surveys::take_part(&writer, "A generated answer").await;
+
+    site.open(&guess_file("among = 2").replace("'pilot'", "'game'"))
+        .await;
+    let guesser = guesser(site, 6).await;
+    site.wait(200);
+    guessing::answer(&guesser, &guesser.page().await).await;
+
+    checks::open_check(site, "planted_percent = 0").await;
+    let say = |place, _: &_| ["A generated edit", "right"][usize::min(place, 1)].into();
+    checks::answer(&checks::checker(site, 7).await, say).await;
+    for command in ["guess guess", "check-captions pilot", "objects pilot"] {
+        site.install.run(&format!("models {command} --model vlm"));
+    }
 }

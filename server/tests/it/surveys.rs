@@ -9,7 +9,7 @@ use crate::support::{
     CODE, EIGHT_WORDS, Install, Page, Site, Worker, assert_has, ids, link, study_file,
 };
 
-const SURVEY: &str = "
+pub const SURVEY: &str = "
 [[survey]]
 name = 'language'
 question = 'What is your first language?'
@@ -57,7 +57,7 @@ async fn finish(worker: &Worker) -> Page {
 }
 
 /// Takes part in full, and says this of their tools.
-async fn take_part(worker: &Worker, tools: &str) -> Page {
+pub async fn take_part(worker: &Worker, tools: &str) -> Page {
     answer(worker, "language", "English").await;
     finish(worker).await;
     answer(worker, "tools", tools).await

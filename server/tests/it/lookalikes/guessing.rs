@@ -14,7 +14,7 @@ use super::{as_sets, mark, open, photos, tagged, write};
 use crate::support::endpoint::{Answer, Endpoint};
 use crate::support::{Page, Site, Worker, assert_has, column, link, study_file};
 
-fn guess_file(settings: &str) -> String {
+pub fn guess_file(settings: &str) -> String {
     format!(
         "slug = 'guess'\ntitle = 'Guess'\ntask = 'guess'\ncaptions_from = 'pilot'\nestimate = '4m'\n\
          hourly_rate = '15.00'\ncompletion_code = 'GUESSED1'\n{settings}\n"
@@ -39,12 +39,12 @@ async fn written() -> (Site, Vec<Vec<String>>) {
     (site, groups)
 }
 
-async fn guesser(site: &Site, number: usize) -> Worker {
+pub async fn guesser(site: &Site, number: usize) -> Worker {
     Worker::consent(site.stranger(), &link("guess", number)).await
 }
 
 /// Chooses the photo that a caption names, or else the first.
-async fn answer(worker: &Worker, page: &Page) {
+pub async fn answer(worker: &Worker, page: &Page) {
     let choice = |(number, (caption, group)): (usize, (String, Vec<String>))| {
         let place = group
             .iter()

@@ -1,6 +1,6 @@
 //! Captions with a purpose: writing among lookalikes, and guessing the photo.
 
-mod guessing;
+pub mod guessing;
 mod tag_text;
 mod writing;
 

@@ -12,8 +12,8 @@ use uuid::Uuid;
 use crate::support::transcriber::{Transcriber, spoken};
 use crate::support::{Browser, Page, Site, Worker, agree, link, study_file};
 
-const SAID: &str = "two dogs run along a sandy beach without their owner";
-const SPOKEN: &str = "[[conditions]]\nname = 'spoken'\ninstructions = 'Describe it.'\ninput = 'speech'\nmin_seconds = 5\n";
+pub const SAID: &str = "two dogs run along a sandy beach without their owner";
+pub const SPOKEN: &str = "[[conditions]]\nname = 'spoken'\ninstructions = 'Describe it.'\ninput = 'speech'\nmin_seconds = 5\n";
 
 /// Starts a site whose open study has one spoken condition, with one photo for each of four workers.
 async fn site_with(settings: &str) -> (Site, Transcriber) {
@@ -105,7 +105,7 @@ async fn put_in_box(worker: &Worker, take: u128, transcript: &str) {
     .await;
 }
 
-async fn download(browser: &Browser, path: &str) -> Vec<u8> {
+pub async fn download(browser: &Browser, path: &str) -> Vec<u8> {
     let response = browser.request(Method::GET, path).send().await.unwrap();
     response
         .error_for_status()

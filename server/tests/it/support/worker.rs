@@ -100,8 +100,12 @@ impl Worker {
 
     /// Finishes as a page with scripts does, which reports that all the time since consent was active.
     pub async fn finish_without_a_break(&self) {
+        self.finish_without_a_break_with(&[EIGHT_WORDS]).await;
+    }
+
+    pub async fn finish_without_a_break_with(&self, texts: &[&str]) {
         let report = json!({ "spans": [{ "start": 0, "end": u32::MAX }], "pasted": [] });
-        self.submit("finish", &[EIGHT_WORDS], &[("report", &report.to_string())])
+        self.submit("finish", texts, &[("report", &report.to_string())])
             .await;
     }
 
