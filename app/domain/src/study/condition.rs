@@ -1,7 +1,5 @@
 //! A condition: one instruction set with its length rule.
 
-use strum::VariantArray;
-
 use super::fields::{Key, Kind, Mistake, Reader, text_of, texts};
 use super::instructions::InstructionPreset;
 use super::manner::Manner;
@@ -307,15 +305,22 @@ impl ConditionSpec {
     }
 
     /// Credits the instructions to the preset whose wording they are: that of `earlier`, or today's.
+    /// A preset's wording then follows the input, since a study file names only those two.
     pub fn with_origin(self, earlier: Option<&Self>) -> Self {
-        let preset = match earlier {
-            Some(earlier) if earlier.instructions == self.instructions => earlier.preset,
-            _ => InstructionPreset::VARIANTS.iter().copied().find(|preset| {
-                preset.instructions() == self.instructions
-                    || preset.instructions_for(self.manner.input) == self.instructions
-            }),
+        let is_unchanged = |earlier: &&Self| {
+            earlier.instructions == self.instructions && earlier.manner.input == self.manner.input
         };
-        Self { preset, ..self }
+        if let Some(&Self { preset, .. }) = earlier.filter(is_unchanged) {
+            return Self { preset, ..self };
+        }
+        let preset = InstructionPreset::worded_as(&self.instructions);
+        Self {
+            preset,
+            instructions: preset.map_or(self.instructions, |preset| {
+                preset.instructions_for(self.manner.input)
+            }),
+            ..self
+        }
     }
 
     /// Writes one value as [`Self::read`] takes it back. Returns `None` if it is not set.

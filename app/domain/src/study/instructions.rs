@@ -3,6 +3,8 @@
 //! The instructions are adapted: they ask for what the originals ask for, in other sentences, and
 //! keep the phrases that the experiment turns on.
 
+use strum::VariantArray;
+
 use super::Input;
 
 const COCO: &str = "\
@@ -82,6 +84,15 @@ impl InstructionPreset {
                 .replace("Write a description", "Give a spoken description")
                 .replace("Do not write", "Do not report"),
         }
+    }
+
+    /// Returns the preset that has these instructions, for either input.
+    pub fn worded_as(instructions: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|preset| {
+            Input::VARIANTS
+                .iter()
+                .any(|&input| preset.instructions_for(input) == instructions)
+        })
     }
 
     /// Says where a condition's instructions came from, for pages and exports.

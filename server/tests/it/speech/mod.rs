@@ -1,6 +1,7 @@
 //! Captions by voice.
 
 mod microphone;
+mod presets;
 mod privacy;
 mod recording;
 mod transcripts;

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::{SAID, change, download, say, send, site_with, speaker, state};
 use crate::support::transcriber::{samples_of, silence, spoken};
-use crate::support::{EIGHT_WORDS, Page, Site, Worker, study_file};
+use crate::support::{EIGHT_WORDS, Page, Site, Worker};
 
 async fn heard(worker: &Worker) -> Vec<i16> {
     samples_of(&download(&worker.browser, &format!("{}/sound/0", worker.path)).await)
@@ -118,17 +118,4 @@ async fn sound_past_a_limit_or_for_a_typed_item_is_refused() {
     let typist = typed.worker(1).await;
     assert_eq!(send(&typist, 1, 0, &spoken("dusk")).await.status, 404);
     assert!(!typist.page().await.body.contains("recorder"));
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn no_preset_tells_a_speaker_to_write() {
-    for preset in ["coco", "llava", "pixmo", "ours"] {
-        let site = Site::start().await;
-        site.import(1).await;
-        site.open(&(study_file("pilot", &[preset], "") + "input = 'speech'\n"))
-            .await;
-        let page = speaker(&site, 1).await.page().await;
-        page.assert_says(200, "Give a spoken description");
-        assert!(!page.text().to_lowercase().contains("write"), "{preset}");
-    }
 }

@@ -319,30 +319,32 @@ fn preview(form: &KeyedForm<ConditionKey>, settings: &Settings) -> AnyView {
     // A preview needs no name, so any valid one will do.
     let mut typed = form.typed.clone();
     typed.insert(0, (ConditionKey::Name, "preview".into()));
-    match ConditionSpec::read(&typed) {
-        Ok(spec) => {
- let beside = tag_text::about_photo(&spec.instructions);
- let beside = (!beside.is_empty()).then(|| view! {
-     <p class="hint">"Beside each photo, with the text of its tag:"</p>
-     <Markdown text=beside />
- });
- view! {
-     <div
-         lang=settings.language.to_string()
-         dir=settings.language.is_right_to_left().then_some("rtl")
-     >
-         <Instructions
-             rule=spec.rule_in(settings.task)
-             manner=spec.manner
-             text=spec.instructions
-             wording=settings.wording()
-             has_no_ai_notice=settings.no_ai_notice
-         />
-         {beside}
-     </div>
- }
-        .prerender() }
-        Err(_) => view! { <p class="muted">"The preview needs instructions, and no mistake in the other fields."</p> }
-        .prerender(),
+    let Ok(spec) = ConditionSpec::read(&typed) else {
+        let text = "The preview needs instructions, and no mistake in the other fields.";
+        return view! { <p class="muted">{text}</p> }.prerender();
+    };
+    let spec = spec.with_origin(None);
+    let beside = tag_text::about_photo(&spec.instructions);
+    let beside = (!beside.is_empty()).then(|| {
+        view! {
+            <p class="hint">"Beside each photo, with the text of its tag:"</p>
+            <Markdown text=beside />
+        }
+    });
+    view! {
+        <div
+            lang=settings.language.to_string()
+            dir=settings.language.is_right_to_left().then_some("rtl")
+        >
+            <Instructions
+                rule=spec.rule_in(settings.task)
+                manner=spec.manner
+                text=spec.instructions
+                wording=settings.wording()
+                has_no_ai_notice=settings.no_ai_notice
+            />
+            {beside}
+        </div>
     }
+    .prerender()
 }
