@@ -186,9 +186,9 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
         Command::Transcribe { slug } => {
             let study = study::get(core, &slug).await?;
-            let takes = transcribing::catch_up(core, &study).await?;
-            tell!("Transcribed {}.", plural(takes, "take"));
+            let takes = transcribing::catch_up(core, &study).await;
             warn(quality::untranscribed(core, &study).await?);
+            tell!("Transcribed {}.", plural(takes?, "take"));
         }
         Command::Check { name, .. } => check(core, &name).await?,
         Command::Remove { name } => {

@@ -70,6 +70,8 @@ pub struct Progress {
     pub pending_batches: usize,
     /// The photos of done batches that were reported, or whose captions are set aside, and that are not collected again.
     pub missing_responses: usize,
+    /// This many spoken captions are still to be transcribed.
+    pub awaited_captions: usize,
     /// Another study is still collecting what its workers are to get.
     pub expects_more: bool,
     /// This counts the submissions with quality signals, with reported photos and with comments.

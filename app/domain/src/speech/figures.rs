@@ -48,7 +48,7 @@ pub struct Backlog {
     pub awaited_captions: usize,
     /// Finished items whose transcripts made no caption.
     pub failed_captions: usize,
-    /// What the transcriber last said, if it has failed on something that is still waiting.
+    /// What the transcriber last said, if it has failed on something that it will be given again.
     pub failure: Option<String>,
 }
 

@@ -19,6 +19,8 @@ pub enum NextStep {
     Collect(usize),
     /// Its workers have done all that there is, and another study is still collecting what they are to get.
     AwaitItems,
+    /// This many spoken captions are still to be transcribed.
+    AwaitTranscripts(usize),
     UseTheData,
 }
 
@@ -40,6 +42,7 @@ pub struct Counts {
     pub pending: usize,
     pub hits: QueueCounts,
     pub expects_more: bool,
+    pub awaited_captions: usize,
 }
 
 impl Study {
@@ -67,6 +70,7 @@ impl NextStep {
                 Self::AwaitItems
             }
             StudyState::Open if !is_full => Self::Collect(counts.batches - counts.done),
+            _ if counts.awaited_captions > 0 => Self::AwaitTranscripts(counts.awaited_captions),
             _ => Self::UseTheData,
         }
     }
@@ -90,6 +94,16 @@ impl fmt::Display for NextStep {
             Self::Resume => f.write_str("Waiting to be resumed"),
             Self::Collect(count) => write!(f, "Waiting for {}", plural(count, "more submission")),
             Self::AwaitItems => f.write_str("Waiting for more captions to check"),
+            Self::AwaitTranscripts(count) => write!(
+                f,
+                "Waiting for the {} of {}",
+                if count == 1 {
+                    "transcript"
+                } else {
+                    "transcripts"
+                },
+                plural(count, "spoken caption")
+            ),
             Self::UseTheData => f.write_str("Nothing is left to do"),
         }
     }

@@ -14,14 +14,14 @@ use crate::tasks::{self, Finished};
 use crate::{Core, Result};
 
 /// Gives a finished item the caption that it has been waiting for, now that all its recording is transcribed.
-/// The study must be locked.
+/// Returns false if the transcripts make none. The study must be locked.
 pub(crate) async fn add(
     core: &Core,
     tx: &mut Tx,
     study: &Study,
     submission: SubmissionId,
     item: ItemId,
-) -> Result<()> {
+) -> Result<bool> {
     let credit = submissions::get(tx, study, submission).await?.times.credit;
     let submission = task::get(tx, submission).await?;
     let condition = conditions::get(tx, submission.condition).await?;
@@ -43,7 +43,8 @@ pub(crate) async fn add(
             submission: submission.id,
             has_failed: true,
         };
-        return Ok(spoken::await_transcripts(tx, study.id, &[failed]).await?);
+        spoken::await_transcripts(tx, study.id, &[failed]).await?;
+        return Ok(false);
     };
     items::save(tx, vec![&response.to.item]).await?;
     let responses = &[response];
@@ -57,5 +58,6 @@ pub(crate) async fn add(
     tasks::of(study.settings.task)
         .record(core, tx, finished)
         .await?;
-    Ok(spoken::count_one_more(tx, submission.id).await?)
+    spoken::count_one_more(tx, submission.id).await?;
+    Ok(true)
 }

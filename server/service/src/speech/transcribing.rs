@@ -121,13 +121,22 @@ pub(crate) async fn give_up(core: &Core, tx: &mut Tx, study: &Study) -> Result<(
     for awaited in spoken::awaited(tx, study.id).await? {
         let recordings = takes::recordings(tx, &[awaited.item]).await?;
         let all = recordings.values().flat_map(|recording| &recording.takes);
-        for take in
-            all.filter(|take| take.transcript.is_none() || awaited.has_failed && !take.is_in_box)
-        {
-            takes::discard(tx, awaited.item, take.key).await?;
+        let mut unseen = Vec::new();
+        for take in all {
+            match &take.transcript {
+                None => takes::discard(tx, awaited.item, take.key).await?,
+                Some(text) if !take.is_in_box => unseen.push((text.len(), take.key)),
+                Some(_) => {}
+            }
         }
-        spoken::stop_awaiting(tx, awaited.item).await?;
-        awaited_caption::add(core, tx, study, awaited.submission, awaited.item).await?;
+        unseen.sort_unstable();
+        // The longest transcript goes first, so that an endless one takes no good one with it.
+        while spoken::stop_awaiting(tx, awaited.item).await?
+            && !awaited_caption::add(core, tx, study, awaited.submission, awaited.item).await?
+            && let Some((_, longest)) = unseen.pop()
+        {
+            takes::discard(tx, awaited.item, longest).await?;
+        }
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use tacit_domain::study::StudyState;
 use tacit_domain::study::next_step::{Counts, ListedStudy, NextStep};
 use tacit_store::collect::{batches, progress};
 use tacit_store::review::queue;
+use tacit_store::speech::transcripts;
 use tacit_store::study::{conditions, studies};
 
 use super::overview::first_photos;
@@ -28,6 +29,7 @@ pub async fn list(core: &Core) -> Result<Vec<ListedStudy>> {
             expects_more: tasks::of(study.settings.task)
                 .expects_more(conn, &study)
                 .await?,
+            awaited_captions: transcripts::backlog(conn, study.id).await?.awaited_captions,
             pending: progress::count_pending(conn, study.id).await?,
             hits: queue::counts(conn, study.id.into(), None).await?,
         };

@@ -31,6 +31,7 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         finishers,
         pending_batches,
         missing_responses: batches::count_missing_responses(conn, study.id).await?,
+        awaited_captions: transcripts::backlog(conn, study.id).await?.awaited_captions,
         expects_more: tasks::of(study.settings.task)
             .expects_more(conn, study)
             .await?,

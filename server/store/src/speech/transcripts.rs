@@ -107,7 +107,7 @@ pub async fn fail(
     .await
 }
 
-/// Makes the takes due again whose transcripts have made no caption.
+/// Makes the takes due again whose transcripts have made no caption. Their captions are then awaited again.
 pub async fn retry_failed(tx: &mut Tx, study: StudyId, now: Timestamp) -> Result<()> {
     sql!(
         "UPDATE takes SET transcript = NULL, due_at = $2 WHERE transcript IS NOT NULL AND NOT is_in_box
@@ -116,13 +116,21 @@ pub async fn retry_failed(tx: &mut Tx, study: StudyId, now: Timestamp) -> Result
         now
     )
     .change_any(tx)
+    .await?;
+    sql!(
+        "UPDATE awaited_captions SET has_failed = FALSE WHERE study_id = $1 AND has_failed
+            AND EXISTS (SELECT 1 FROM takes WHERE item_id = awaited_captions.item_id AND due_at IS NOT NULL)",
+        study
+    )
+    .change_any(tx)
     .await
 }
 
 pub async fn backlog(conn: &mut Conn, study: StudyId) -> Result<Backlog> {
     sql!(
         "SELECT COUNT(*) FILTER (WHERE NOT w.has_failed) AS awaited_captions, COUNT(*) FILTER (WHERE w.has_failed) AS failed_captions,
-            (SELECT k.failure FROM {WAITING} AND s.study_id + 0 = $1 AND k.failure IS NOT NULL ORDER BY k.due_at DESC LIMIT 1) AS failure
+            (SELECT k.failure FROM {WAITING} AND s.study_id + 0 = $1 AND k.failure IS NOT NULL
+                AND EXISTS (SELECT 1 FROM studies WHERE id = $1 AND transcriber IS NOT NULL) ORDER BY k.due_at DESC LIMIT 1) AS failure
          FROM awaited_captions w CROSS JOIN items i CROSS JOIN submissions f
          WHERE w.study_id = $1 AND i.id = w.item_id AND f.id = i.submission_id AND f.status IN ('counted', 'pending')",
         study

@@ -284,3 +284,81 @@ async fn a_purge_that_gives_up_on_transcripts_keeps_what_the_boxes_held() {
     assert_eq!(exported(&site), [[corrected.as_str(), SAID, "corrected"]]);
     assert_eq!(site.results("")["speech"]["failed_captions"], 1);
 }
+
+const PURGE: &str = "study purge pilot --confirm pilot --despite-unapproved";
+
+/// Has a worker finish with an empty box, before their one take is transcribed.
+async fn finish_untranscribed(site: &Site, number: usize) {
+    let worker = speaker(site, number).await;
+    say(&worker, 1, &spoken(SAID)).await;
+    worker.submit("finish", &[""], &[]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_purge_keeps_a_good_transcript_beside_an_endless_one() {
+    let (site, transcriber) = site_with(TRANSCRIBER).await;
+    let worker = speaker(&site, 1).await;
+    say(&worker, 1, &spoken(SAID)).await;
+    site.install.run("models transcribe pilot");
+    say(&worker, 2, &spoken("at dusk")).await;
+    worker.submit("finish", &[""], &[]).await;
+    transcriber.always_say(Some("dogs ".repeat(3_000)));
+    site.install.run("models transcribe pilot");
+
+    site.install.run("study close pilot");
+    site.install.run(PURGE);
+    assert_eq!(exported(&site), [[SAID, SAID, "unseen"]]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_purge_waits_for_a_transcript_that_is_tried_again() {
+    let (site, transcriber) = site_with(TRANSCRIBER).await;
+    finish_untranscribed(&site, 1).await;
+    transcriber.always_say(Some(String::new()));
+    site.install.run("models transcribe pilot");
+    transcriber.set_down(true);
+    site.install.fail("models transcribe pilot");
+
+    site.install.run("study close pilot");
+    assert_has(
+        &site.install.fail(PURGE),
+        "1 spoken caption would never be transcribed",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_failed_run_says_what_is_missing_and_only_a_transcriber_is_tried_again() {
+    let (site, transcriber) = site_with(TRANSCRIBER).await;
+    finish_untranscribed(&site, 1).await;
+    transcriber.set_down(true);
+    let printed = site.install.fail("models transcribe pilot");
+    assert_has(&printed, "exports yet: 1 spoken caption");
+    assert_has(&printed, "is tried again");
+
+    let file = site.install.run("study show pilot").0;
+    site.install
+        .write("study.toml", file.replace("transcriber = \"whisper\"", ""));
+    site.install.run("study apply study.toml");
+    let warnings = site.install.run("export captions pilot").1;
+    assert_has(&warnings, "exports yet: 1 spoken caption");
+    assert!(!warnings.contains("is tried again"), "{warnings}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_study_is_not_called_finished_while_captions_await_transcripts() {
+    let (site, _transcriber) = site_with(TRANSCRIBER).await;
+    for number in 1..=4 {
+        finish_untranscribed(&site, number).await;
+    }
+    let staff = site.staff(Role::Researcher).await;
+    for path in ["/admin/studies/pilot", "/admin"] {
+        let page = staff.follow(staff.get(path).await).await;
+        page.assert_says(200, "Waiting for the transcripts of 4 spoken captions");
+        assert!(!page.text().contains("Collection is over"));
+    }
+    site.install.run("models transcribe pilot");
+    staff
+        .get("/admin/studies/pilot")
+        .await
+        .assert_says(200, "Collection is over");
+}

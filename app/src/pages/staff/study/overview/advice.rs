@@ -55,8 +55,9 @@ impl Overview {
     /// Says why no more workers will come, if none will.
     pub(super) fn ending(&self) -> Option<&'static str> {
         let total = self.progress.total();
-        let has_all_captions =
-            total.counted == total.batches && self.progress.missing_responses == 0;
+        let has_all_captions = total.counted == total.batches
+            && self.progress.missing_responses == 0
+            && self.progress.awaited_captions == 0;
         match (
             self.effective_state() == StudyState::Closed,
             total.is_full() && !self.progress.expects_more,
@@ -122,6 +123,7 @@ impl Overview {
             pending: total.pending,
             hits: self.hits,
             expects_more: self.progress.expects_more,
+            awaited_captions: self.progress.awaited_captions,
         };
         let mut warnings = self.checklist.warnings.iter();
         match NextStep::of(self.effective_state(), counts) {
@@ -154,6 +156,7 @@ impl Overview {
                 "“{}” is still collecting. Until it has more to check, newcomers are asked to come back later.",
                 self.study.settings.source
             )),
+            step @ NextStep::AwaitTranscripts(_) => Advice::new(format!("{step}.")),
             NextStep::Resume => Advice::new("Newcomers are turned away. Those at work can finish."),
             NextStep::Collect(batches) => self.advice_while_collecting(batches),
             NextStep::UseTheData => {
