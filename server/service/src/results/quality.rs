@@ -155,16 +155,13 @@ async fn speech(
         conditions,
         stopped_at_check: microphone::stopped(conn, study.id).await?,
         has_ids: study.settings.recruitment.has_ids(),
-        backlog: transcripts::backlog(conn, study.id).await?,
+        backlog: transcripts::backlog(conn, study).await?,
     }))
 }
 
 /// Says which of the study's captions are missing for want of a transcript, if any are.
 pub async fn untranscribed(core: &Core, study: &Study) -> Result<Option<String>> {
-    if !study.has_speech {
-        return Ok(None);
-    }
-    Ok(transcripts::backlog(&mut core.db.read().await?, study.id)
+    Ok(transcripts::backlog(&mut core.db.read().await?, study)
         .await?
         .notice())
 }

@@ -29,7 +29,7 @@ pub async fn list(core: &Core) -> Result<Vec<ListedStudy>> {
             expects_more: tasks::of(study.settings.task)
                 .expects_more(conn, &study)
                 .await?,
-            awaited_captions: transcripts::backlog(conn, study.id).await?.awaited_captions,
+            awaited_captions: transcripts::backlog(conn, &study).await?.awaited_captions,
             pending: progress::count_pending(conn, study.id).await?,
             hits: queue::counts(conn, study.id.into(), None).await?,
         };

@@ -31,7 +31,7 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         finishers,
         pending_batches,
         missing_responses: batches::count_missing_responses(conn, study.id).await?,
-        awaited_captions: transcripts::backlog(conn, study.id).await?.awaited_captions,
+        awaited_captions: transcripts::backlog(conn, study).await?.awaited_captions,
         expects_more: tasks::of(study.settings.task)
             .expects_more(conn, study)
             .await?,
@@ -198,14 +198,12 @@ pub(crate) async fn plan_checklist(core: &Core, study: &Study) -> Result<Checkli
             .into_iter()
             .map(Warning::Lacks),
     );
-    if study.has_speech {
-        list.warnings.extend(
-            transcripts::backlog(conn, study.id)
-                .await?
-                .notice()
-                .map(Warning::Untranscribed),
-        );
-    }
+    list.warnings.extend(
+        transcripts::backlog(conn, study)
+            .await?
+            .notice()
+            .map(Warning::Untranscribed),
+    );
     if matches!(settings.task, Task::Check | Task::Guess) {
         for other in source::sharing_captions(conn, study).await? {
             let has_other_ids =

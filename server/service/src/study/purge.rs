@@ -51,7 +51,7 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
         study,
         submissions_with_ids,
     } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
-    let awaited = transcripts::backlog(&mut step.tx, study.id)
+    let awaited = transcripts::backlog(&mut step.tx, &study)
         .await?
         .awaited_captions;
     if awaited > 0 && study.settings.transcriber.is_some() {

@@ -3,6 +3,7 @@
 use tacit_domain::Timestamp;
 use tacit_domain::id::{ItemId, StudyId, SubmissionId, TakeId};
 use tacit_domain::speech::figures::Backlog;
+use tacit_domain::study::Study;
 
 use crate::db::{Conn, Result, Tx, from_row, sql};
 
@@ -126,14 +127,17 @@ pub async fn retry_failed(tx: &mut Tx, study: StudyId, now: Timestamp) -> Result
     .await
 }
 
-pub async fn backlog(conn: &mut Conn, study: StudyId) -> Result<Backlog> {
+pub async fn backlog(conn: &mut Conn, study: &Study) -> Result<Backlog> {
+    if !study.has_speech {
+        return Ok(Backlog::default());
+    }
     sql!(
         "SELECT COUNT(*) FILTER (WHERE NOT w.has_failed) AS awaited_captions, COUNT(*) FILTER (WHERE w.has_failed) AS failed_captions,
             (SELECT k.failure FROM {WAITING} AND s.study_id + 0 = $1 AND k.failure IS NOT NULL
                 AND EXISTS (SELECT 1 FROM studies WHERE id = $1 AND transcriber IS NOT NULL) ORDER BY k.due_at DESC LIMIT 1) AS failure
          FROM awaited_captions w CROSS JOIN items i CROSS JOIN submissions f
          WHERE w.study_id = $1 AND i.id = w.item_id AND f.id = i.submission_id AND f.status IN ('counted', 'pending')",
-        study
+        study.id
     )
     .one(conn)
     .await

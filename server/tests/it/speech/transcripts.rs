@@ -12,12 +12,20 @@ use crate::support::transcriber::{WORDS, silence, spoken};
 use crate::support::{EIGHT_WORDS, Site, Worker, assert_has, column};
 
 const TRANSCRIBER: &str = "transcriber = 'whisper'";
+const PURGE: &str = "study purge pilot --confirm pilot --despite-unapproved";
 
 fn exported(site: &Site) -> Vec<[String; 3]> {
     let rows = site.exported("captions pilot");
     rows.iter()
         .map(|row| ["caption", "transcript", "transcript_use"].map(|name| row[name].clone()))
         .collect()
+}
+
+/// Has a worker finish with an empty box, before their one take is transcribed.
+async fn finish_untranscribed(site: &Site, number: usize) {
+    let worker = speaker(site, number).await;
+    say(&worker, 1, &spoken(SAID)).await;
+    worker.submit("finish", &[""], &[]).await;
 }
 
 async fn await_transcript(worker: &Worker) -> String {
@@ -175,9 +183,7 @@ async fn a_take_that_goes_on_after_it_was_transcribed_is_transcribed_again_whole
 #[tokio::test(flavor = "multi_thread")]
 async fn a_late_caption_of_excluded_work_does_not_count_until_that_is_restored() {
     let (site, _transcriber) = site_with(TRANSCRIBER).await;
-    let worker = speaker(&site, 1).await;
-    say(&worker, 1, &spoken(SAID)).await;
-    worker.submit("finish", &[""], &[]).await;
+    finish_untranscribed(&site, 1).await;
     site.decide("pilot", 1, Decision::Exclude("Generated"))
         .await;
     site.install.run("models transcribe pilot");
@@ -237,9 +243,7 @@ async fn a_late_take_is_not_lost_to_a_correction_or_to_words_that_were_said_befo
 #[tokio::test(flavor = "multi_thread")]
 async fn an_empty_or_endless_transcript_is_counted_and_tried_again() {
     let (site, transcriber) = site_with(TRANSCRIBER).await;
-    let worker = speaker(&site, 1).await;
-    say(&worker, 1, &spoken(SAID)).await;
-    worker.submit("finish", &[""], &[]).await;
+    finish_untranscribed(&site, 1).await;
     for reply in [String::new(), "dogs ".repeat(3_000)] {
         transcriber.always_say(Some(reply));
         for command in ["models transcribe pilot", "export captions pilot"] {
@@ -264,9 +268,7 @@ async fn a_purge_that_gives_up_on_transcripts_keeps_what_the_boxes_held() {
         .await
         .submit("finish", &[&corrected], &[])
         .await;
-    let worker = speaker(&site, 2).await;
-    say(&worker, 1, &spoken(SAID)).await;
-    worker.submit("finish", &[""], &[]).await;
+    finish_untranscribed(&site, 2).await;
     assert_has(
         &site.install.fail("models remove whisper"),
         "transcriber of the study “pilot”",
@@ -279,19 +281,9 @@ async fn a_purge_that_gives_up_on_transcripts_keeps_what_the_boxes_held() {
         site.install.write("study.toml", text);
         site.install.run("study apply study.toml");
     }
-    site.install
-        .run("study purge pilot --confirm pilot --despite-unapproved");
+    site.install.run(PURGE);
     assert_eq!(exported(&site), [[corrected.as_str(), SAID, "corrected"]]);
     assert_eq!(site.results("")["speech"]["failed_captions"], 1);
-}
-
-const PURGE: &str = "study purge pilot --confirm pilot --despite-unapproved";
-
-/// Has a worker finish with an empty box, before their one take is transcribed.
-async fn finish_untranscribed(site: &Site, number: usize) {
-    let worker = speaker(site, number).await;
-    say(&worker, 1, &spoken(SAID)).await;
-    worker.submit("finish", &[""], &[]).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -40,7 +40,7 @@ async fn count_awaited(conn: &mut Conn, source: &CaptionSource) -> Result<usize>
     if source.edits_of.is_some() || source.study.settings.transcriber.is_none() {
         return Ok(0);
     }
-    Ok(transcripts::backlog(conn, source.study.id)
+    Ok(transcripts::backlog(conn, &source.study)
         .await?
         .awaited_captions)
 }
